@@ -1,0 +1,23 @@
+"""Estimates and ranges for a table's gaps: arrays in, arrays out. Importing this does not import torch."""
+
+from .accuracy import Accuracy
+from .model import Model, Prediction
+from .pipeline import VERSION, estimate, warm_up
+from .problem import MAX_CELLS, Problem
+from .settings import DEFAULTS, METHODS, Settings
+from .support import REASONS
+
+__all__ = [
+    "DEFAULTS",
+    "MAX_CELLS",
+    "METHODS",
+    "REASONS",
+    "VERSION",
+    "Accuracy",
+    "Model",
+    "Prediction",
+    "Problem",
+    "Settings",
+    "estimate",
+    "warm_up",
+]

@@ -1,0 +1,60 @@
+"""Which lines of a table take part in a fit, and how the others are filled afterwards."""
+
+from dataclasses import dataclass
+from itertools import compress
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import sequences
+from .arrays import Flags, Floats
+from .steps import fill_steps
+from .support import Reason
+from .totals import fill_total, total_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """A table's rows, or its columns. Every array has one entry a line."""
+
+    labels: tuple[str, ...]
+    totals: Flags
+    empty: Flags
+    places: Floats | None  # NaN off the sequence
+
+    @classmethod
+    def of(cls, labels: tuple[str, ...], totals: Flags, empty: Flags) -> Self:
+        # A spare line that is empty and not yet named does not break a sequence.
+        for members in (~totals, ~totals & ~empty)[: 1 + empty.any()]:
+            if (found := sequences.places(list(compress(labels, members)))) is not None:
+                places = np.full(len(labels), np.nan)
+                places[members] = found
+                return cls(labels, totals, empty, places)
+        return cls(labels, totals, empty, None)
+
+    @property
+    def fitted(self) -> Flags:
+        return ~self.totals & ~self.empty
+
+    @property
+    def fitted_labels(self) -> tuple[str, ...]:
+        return tuple(compress(self.labels, self.fitted))
+
+    @property
+    def fitted_places(self) -> Floats | None:
+        return None if self.places is None else self.places[self.fitted]
+
+    def fill_rest(self, table: Floats, filled: Floats, reason: NDArray[np.uint8]) -> None:
+        """Fill empty steps and totals of these rows, in place, in `filled` (3, rows, columns) and `reason`."""
+        if self.places is not None:
+            reason[fill_steps(filled, self.places, self.fitted)] = Reason.EMPTY_STEP
+        for row in np.flatnonzero(self.totals):
+            filled[:, row] = np.where(np.isnan(table[row]), fill_total(table[row], filled[:, ~self.totals]), table[row])
+
+
+def lay_out(table: Floats, rows: tuple[str, ...], columns: tuple[str, ...]) -> tuple[Lines, Lines]:
+    """Describe both axes of `table` (rows, columns). A line that holds only its total counts as empty."""
+    row_totals, column_totals = total_rows(table, rows), total_rows(table.T, columns)
+    usable = ~np.isnan(table) & ~row_totals[:, None] & ~column_totals
+    return Lines.of(rows, row_totals, usable.sum(1) == 0), Lines.of(columns, column_totals, usable.sum(0) == 0)

@@ -1,0 +1,104 @@
+"""Recognise labels that are steps of a sequence: years, quarters, months, dates, ages, amounts."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+
+import numpy as np
+
+from .arrays import Floats
+
+MONTHS = "january february march april may june july august september october november december"
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+# Words that make a number a step. Any other word makes it a name, as in "Row 1", "J1" or "student 7".
+STEP_WORDS = frozenset(
+    "age aged ages year years yr yrs y fy cy ay month months mo m week weeks wk w day days d hour hours hr h "  # noqa: SIM905
+    "min minutes quarter q grade wave period t to and or over under more less than plus up older above below "
+    "old 年 月 日 岁 歲 年度 季度 第 周 以上 以下".split()
+)
+BEFORE = re.compile(r"<|≤|under|less|below|up to|以下")
+NUMBER = re.compile(r"((?:^-)?\d+(?:,\d{3})*(?:\.\d+)?)(k\b)?")
+YEAR = r"(1[5-9]\d\d|2[01]\d\d)"
+PERIODS_A_YEAR = {"q": 4, "h": 2, "s": 2, "w": 53, "m": 12, "": 12}
+
+Reader = Callable[[str], float | None]
+
+
+def places(labels: Sequence[str]) -> Floats | None:
+    """Each label's place at its real spacing, the usual step being 1; None if they are no sequence."""
+    texts = [label.strip().lower() for label in labels]
+    if len(texts) < 3:
+        return None
+    for read in READERS:
+        found = []
+        for text in texts:
+            if (place := read(text)) is None:
+                break
+            found.append(place)
+        if len(set(found)) == len(texts):
+            steps: Floats = (np.array(found) - min(found)) / np.median(np.diff(sorted(found)))
+            return steps
+    return None
+
+
+def _named(names: str, text: str) -> float | None:
+    word = text.rstrip(".")
+    return next((k for k, name in enumerate(names.split()) if len(word) >= 3 and name.startswith(word)), None)
+
+
+def _day(order: str, text: str) -> float | None:
+    """2024-03-31, with `order` naming the three parts. A time of day may follow."""
+    found = re.fullmatch(r"(\w{1,9})[-/. 年]+(\w{1,9}?)[-/., 月]+(\d{1,4})日?(?:[ t](\d\d):(\d\d)[\d:.+z]*)?", text)
+    if not found:
+        return None
+    parts = dict(zip(order, found.groups(), strict=False))
+    month = _named(MONTHS, parts["m"])
+    try:
+        day = date(int(parts["y"]), int(parts["m"] if month is None else month + 1), int(parts["d"]))
+    except ValueError:
+        return None
+    return day.toordinal() + int(found[4] or 0) / 24 + int(found[5] or 0) / 1440 if len(parts["y"]) == 4 else None
+
+
+def _period(text: str) -> float | None:
+    """A year and a part of it, in either order: 2024-03, 2024Q1, Q1 2024, 2024M03, Mar 2024, Mar-24."""
+    found = re.fullmatch(rf"(?:fy ?)?{YEAR}[-/. 年]*(.+?)月?", text)
+    if found:
+        year, rest = found.groups()
+    elif found := re.fullmatch(rf"(.+?)[-/. ]*{YEAR}", text) or re.fullmatch(r"([a-z]+|q\d)[-/ ']+(\d\d)", text):
+        rest, year = found.groups()
+    else:
+        return None
+    start = int(year) if len(year) == 4 else 1950 + (int(year) - 50) % 100
+    if (month := _named(MONTHS, rest)) is not None:
+        return start + month / 12
+    if (part := re.fullmatch(r"([qhswm]?)(\d\d?)", rest)) and 1 <= int(part[2]) <= PERIODS_A_YEAR[part[1]]:
+        return start + (int(part[2]) - 1) / PERIODS_A_YEAR[part[1]]
+    return None
+
+
+def _year(text: str) -> float | None:
+    """A year or a season, with a footnote or a code around it: 2019/20, 2019 [YR2019], X2019, 2019 (est.)."""
+    found = re.fullmatch(rf"(?:x|y|yr|fy|year)?[ _]?{YEAR}(?:[-/–]\d{{2,4}})?(?: ?[*†pre年]| ?[\[(].*[\])])?", text)
+    return float(found[1]) if found else None
+
+
+def _amount(text: str) -> float | None:
+    """A number or a band: 5, 2.5%, week 3, 15-24, under 5, 95 and over, $10-20k."""
+    numbers = NUMBER.findall(text)
+    words = re.findall(r"[^\W\d_]+", NUMBER.sub(" ", text))
+    if not 1 <= len(numbers) <= 2 or not STEP_WORDS.issuperset(words) or len(text) > 30:
+        return None
+    first = float(numbers[0][0].replace(",", "")) * (1000 if any(thousands for _, thousands in numbers) else 1)
+    return first - abs(first) / 2 if BEFORE.search(text) else first
+
+
+READERS: tuple[Reader, ...] = (
+    partial(_named, MONTHS),
+    partial(_named, WEEKDAYS),
+    *(partial(_day, order) for order in ("ymd", "dmy", "mdy")),
+    _period,
+    _year,
+    _amount,
+)

@@ -1,0 +1,64 @@
+"""Learn a vector for each row and each column by gradient descent; an estimate is their dot product."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+
+from .arrays import Floats, Tick
+from .folds import cross_validated
+from .grid import Grid, Guess
+from .settings import Settings
+
+DECAY = 0.05  # Of the vectors' squared length, per square root of the values in a row and in a column.
+
+
+def guess(grid: Grid, settings: Settings, tick: Tick) -> Guess:
+    return cross_validated(grid, lambda stack: descend(stack, settings, tick))
+
+
+def descend(stack: Floats, settings: Settings, tick: Tick, seed: int = 0) -> Floats:
+    """Minimise sum over known cells of (z - a_i - b_j - u_i . v_j)^2 + decay (|U|^2 + |V|^2), with Adam.
+
+    `stack` is (tables, rows, columns). z is standardised, so the rate means the same in any unit. The decay
+    picks the simplest of the many vectors that fit, so the answer does not hang on the random start.
+    """
+    tables, height, width = stack.shape
+    centre, unit = np.nanmean(stack[0]), np.nanstd(stack[0])
+    rank, steps = min(int(settings.chosen("rank")), height, width), int(settings.chosen("steps"))
+    count = (~np.isnan(stack[0])).sum()
+    decay = DECAY * float(np.sqrt(count / height) + np.sqrt(count / width))
+    start = np.random.default_rng(seed).normal(0, 0.1, (tables, height + width, 1 + rank))
+    with _own_torch_state():
+        known = torch.from_numpy(~np.isnan(stack)).float()
+        target = torch.from_numpy(np.nan_to_num(stack - centre) / (unit or 1)).float()
+        vectors = torch.from_numpy(start).float().requires_grad_()
+        optimiser = torch.optim.Adam([vectors], betas=(0.9, 0.99))
+        for step in range(steps):
+            tick(step / steps)
+            optimiser.param_groups[0]["lr"] = settings.chosen("rate") * min(1, 2 * (1 - step / steps))
+            optimiser.zero_grad()
+            misses = (_products(vectors, height) - target) * known
+            torch.autograd.backward(misses.square().sum() + decay * vectors[..., 1:].square().sum())
+            optimiser.step()
+        estimates: Floats = centre + unit * _products(vectors.detach(), height).double().numpy()
+    return estimates
+
+
+def _products(vectors: torch.Tensor, height: int) -> torch.Tensor:
+    """The rows' vectors come first. Coordinate 0 of each is its own level."""
+    rows, columns = vectors[:, :height], vectors[:, height:].mT
+    return torch.baddbmm(rows[..., :1] + columns[:, :1], rows[..., 1:], columns[:, 1:])
+
+
+@contextmanager
+def _own_torch_state() -> Iterator[None]:
+    """One thread and gradients on, whatever the caller has chosen; the caller's choice is put back."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode(False), torch.enable_grad():
+            yield
+    finally:
+        torch.set_num_threads(threads)
