@@ -1,0 +1,24 @@
+"""How much text and how many lines a table may hold."""
+
+from ..errors import InputError
+
+MAX_LINES = 20_000
+MAX_TEXT = 500
+MAX_BYTES = 50_000_000
+MAX_MAGNITUDE = 1e100
+
+
+def check_lines(rows: int, columns: int) -> None:
+    for count, noun in ((rows, "rows"), (columns, "columns")):
+        if count > MAX_LINES:
+            raise InputError(f"The table would have {count:,} {noun}; the limit is {MAX_LINES:,}.")
+
+
+def checked_text(text: str, limit: int = MAX_TEXT) -> str:
+    """`text` without its outer white space, if it can be stored."""
+    text = text.strip()
+    if len(text) > limit:
+        raise InputError(f"The text {text[:30]!r}… has {len(text):,} characters; the limit is {limit:,}.")
+    if not text.isprintable() and any(sign == "\0" or "\ud800" <= sign <= "\udfff" for sign in text):
+        raise InputError(f"The text {text[:30]!r} holds a character that is not valid in text.")
+    return text

@@ -1,0 +1,99 @@
+"""What a cell's text means: a number, a gap, or neither. Typing, pasting and files all come through here."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .limits import MAX_MAGNITUDE, checked_text
+
+# Stored sheets refer to these by position, so add only at the end.
+UNITS = ("", "%", "$", "€", "£", "¥", "₹", "₩")
+ANY_DECIMALS = -1
+DECIMAL_MARKS = {".": "point", ",": "comma"}
+
+
+class Number(NamedTuple):
+    """A value as it was written: `1.50%` is (1.5, 2, "%")."""
+
+    value: float
+    decimals: int = ANY_DECIMALS
+    unit: str = ""
+
+
+class Unreadable(NamedTuple):
+    text: str
+    reason: str
+
+
+Entry = Number | Unreadable | None
+
+_GAP = re.compile(r"|n/?a|n\.a\.|#n/a|nan|null|none|privacysuppressed|[?:]|[-.*…]{1,3}", re.IGNORECASE)
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.([0-9]{1,15}))?")
+_CURRENCY = "".join(UNITS[2:])
+_WRITTEN = re.compile(
+    rf"""(?P<open>\()?
+    (?: (?P<sign>[-+])?[ ]?(?P<before>[{_CURRENCY}])?[ ]? | (?P<first>[{_CURRENCY}])[ ]?(?P<late_sign>[-+]) )
+    (?=\.?\d) (?P<whole> \d* | [1-9]\d{{0,2}}(?:[, ']\d{{3}})+ | [1-9]\d?(?:,\d\d)+,\d{{3}} )
+    (?:\.(?P<fraction>\d*))? (?:e(?P<exponent>[-+]?\d{{1,4}}))?
+    [ ]?(?P<scale>k|m|bn?|万|亿)? [ ]?(?P<after>[%{_CURRENCY}])?
+    (?(open)\))""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_SCALES = {"": 0, "k": 3, "万": 4, "m": 6, "亿": 8, "b": 9, "bn": 9}
+# Not NFKC, which would also turn the footnote of "61²" into a digit.
+_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    ord(old): ord(new) for old, new in zip("−–—’。￥￡\u00a0\u2009\u202f\u3000", "---'.¥£    ", strict=True)
+}
+SWAP_MARKS = str.maketrans(".,", ",.")
+
+
+def read_entry(text: str, decimal: str = ".") -> Entry:
+    """Read one cell under the given decimal mark. A gap is None."""
+    if decimal == "." and (plain := _PLAIN.fullmatch(text)):
+        return Number(float(text), len(plain[1] or ""))
+    text = checked_text(text)
+    if _GAP.fullmatch(text.translate(_TO_ASCII)):
+        return None
+    if entry := _read_written(text, decimal):
+        return entry
+    other = decimal.translate(SWAP_MARKS)
+    if _read_written(text, other):
+        marks = DECIMAL_MARKS[other], DECIMAL_MARKS[decimal]
+        return Unreadable(text, "It has a decimal {}, and this sheet uses a decimal {}.".format(*marks))
+    if re.fullmatch(r"[-+]?(inf|infinity|∞)", text, re.IGNORECASE):
+        return Unreadable(text, "It is not a finite number.")
+    return Unreadable(text, "Formulas are not calculated." if text.startswith("=") else "It is not a number.")
+
+
+def _read_written(text: str, decimal: str) -> Entry:
+    ascii_text = text.translate(_TO_ASCII)
+    found = _WRITTEN.fullmatch(ascii_text if decimal == "." else ascii_text.translate(SWAP_MARKS))
+    if not found:
+        return None
+    part = found.groupdict("")
+    unit, sign = part["before"] + part["first"] + part["after"], part["sign"] + part["late_sign"]
+    scale = part["scale"].lower()
+    could_be_metres = scale in ("m", "b") and unit in ("", "%")
+    if len(unit) > 1 or could_be_metres or (sign and part["open"]):
+        return None
+    whole = re.sub(r"\D", "", part["whole"])
+    value = float(f"{whole or 0}.{part['fraction']}e{int(part['exponent'] or 0) + _SCALES[scale]}")
+    if value > MAX_MAGNITUDE:
+        return Unreadable(text, f"It is larger than the limit of {MAX_MAGNITUDE:g}.")
+    if value < 1 / MAX_MAGNITUDE and (whole + part["fraction"]).strip("0"):
+        return Unreadable(text, f"It is closer to zero than the limit of {1 / MAX_MAGNITUDE:g}.")
+    decimals = max(len(part["fraction"]) - _SCALES[scale], 0)
+    if part["exponent"] or decimals > 15:
+        decimals = ANY_DECIMALS
+    return Number(-value if sign == "-" or part["open"] else value, decimals, unit)
+
+
+def decimal_mark(texts: Iterable[str], otherwise: str = ".") -> str:
+    """The mark under which more of `texts` are numbers."""
+    lead = 0
+    for text in texts:
+        if "," in text or "." in text:
+            lead += bool(_read_written(text.strip(), ",")) - bool(_read_written(text.strip(), "."))
+            if abs(lead) > 200:
+                break
+    return otherwise if lead == 0 else "," if lead > 0 else "."

@@ -1,0 +1,63 @@
+"""The JSON bodies that scripts send."""
+
+from typing import Any
+
+from ..errors import InputError
+from .limits import check_lines
+from .numbers import Entry, Unreadable, read_entry
+from .source import Source
+
+
+def read_payload(body: Any) -> Source:
+    """{"rows", "columns", "values"} with null for gaps. Labels, "title" and "description" may be left out."""
+    values = body.get("values") if isinstance(body, dict) else None
+    if not isinstance(values, list) or not values or not all(isinstance(line, list) and line for line in values):
+        raise InputError('The body must be a JSON object whose "values" is a list of rows, each a list of numbers.')
+    check_lines(len(values), len(values[0]))
+    rows, columns = _labels(body, "rows", len(values)), _labels(body, "columns", len(values[0]))
+    if len(rows) != len(values):
+        raise InputError(f'"rows" has {len(rows)} labels, but "values" has {len(values)} rows.')
+    entries: dict[tuple[int, int], Entry] = {}
+    for i, line in enumerate(values):
+        if len(line) != len(columns):
+            raise InputError(f"values[{i}] has {len(line)} items, but there are {len(columns)} columns.")
+        entries |= {(i, j): _number(value, f"values[{i}][{j}]") for j, value in enumerate(line) if value is not None}
+    title, description = (_label(body.get(name, ""), f'"{name}"') for name in ("title", "description"))
+    return Source(rows, columns, entries, title=title, description=description)
+
+
+def read_cell_list(body: Any) -> dict[tuple[str, str], Entry]:
+    """[{"row", "column", "value"}] as entries by their labels."""
+    if not isinstance(body, list):
+        raise InputError('The body must be a JSON list of {"row", "column", "value"}.')
+    entries = {}
+    for place, cell in enumerate(body):
+        if not isinstance(cell, dict) or not {"row", "column", "value"} <= cell.keys():
+            raise InputError(f'Item {place} must have "row", "column" and "value".')
+        row, column = (_label(cell[name], f'"{name}" of item {place}').strip() for name in ("row", "column"))
+        entries[row, column] = None if cell["value"] is None else _number(cell["value"], f'"value" of item {place}')
+    return entries
+
+
+def _labels(body: dict[str, Any], name: str, count: int) -> list[str]:
+    labels = body.get(name)
+    if labels is None:
+        return [""] * count
+    if not isinstance(labels, list):
+        raise InputError(f'"{name}" must be a list of labels.')
+    return [_label(label, f"{name}[{place}]") for place, label in enumerate(labels)]
+
+
+def _label(label: Any, where: str) -> str:
+    if type(label) not in (str, int, float):
+        raise InputError(f"{where} must be text.")
+    return str(label)
+
+
+def _number(value: Any, where: str) -> Entry:
+    entry = read_entry(repr(value).removesuffix(".0")) if type(value) in (int, float) else None
+    if entry is None:
+        raise InputError(f"{where} must be a number or null, not {value!r:.40}.")
+    if isinstance(entry, Unreadable):
+        raise InputError(f"{where} is {entry.text:.40}. {entry.reason}")
+    return entry
