@@ -1,0 +1,60 @@
+"""The table, its changes, their storage, and the fits that run in the background."""
+
+from .axis import LABELS, NOUNS, SIDES, Axis, Side
+from .block import Block
+from .catalog import KEPT_DAYS, TOKEN_PATTERN, Catalog, Role, Sheet
+from .cell_edits import import_table, merge_table, write_by_label
+from .database import DatabaseError, open_database
+from .edits import carry_out
+from .estimates import Estimates
+from .fits import Busy, Fit, Fits
+from .log import Change, State
+from .news import News, news_for
+from .report import Report, column_accuracy, filled, overall_style, report
+from .store import Author, Plan, Store
+from .table import Key, Table
+from .task import Task
+from .time_edits import restore
+from .wording import counted, shortened
+
+__all__ = [
+    "KEPT_DAYS",
+    "LABELS",
+    "NOUNS",
+    "SIDES",
+    "TOKEN_PATTERN",
+    "Author",
+    "Axis",
+    "Block",
+    "Busy",
+    "Catalog",
+    "Change",
+    "DatabaseError",
+    "Estimates",
+    "Fit",
+    "Fits",
+    "Key",
+    "News",
+    "Plan",
+    "Report",
+    "Role",
+    "Sheet",
+    "Side",
+    "State",
+    "Store",
+    "Table",
+    "Task",
+    "carry_out",
+    "column_accuracy",
+    "counted",
+    "filled",
+    "import_table",
+    "merge_table",
+    "news_for",
+    "open_database",
+    "overall_style",
+    "report",
+    "restore",
+    "shortened",
+    "write_by_label",
+]

@@ -1,0 +1,62 @@
+"""The rows, or the columns, of a table."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Side = Literal["rows", "columns"]
+SIDES: tuple[Side, Side] = ("rows", "columns")
+NOUNS: dict[Side, str] = {"rows": "Row", "columns": "Column"}
+Indices = NDArray[np.int64]
+
+LABELS = 0  # Where an edit names a line, this id means the line of labels.
+MAX_ID = 2**48  # JavaScript holds ids as exact numbers.
+
+
+def new_ids(count: int) -> list[int]:
+    """Random, because a page also makes ids, without asking the server."""
+    return [1 + secrets.randbelow(MAX_ID) for _ in range(count)]
+
+
+def locate(wanted: ArrayLike, ids: ArrayLike) -> Indices:
+    """Where each wanted id is in `ids`, or -1."""
+    wanted, ids = np.asarray(wanted, np.int64), np.asarray(ids, np.int64)
+    if not len(ids):
+        return np.full(wanted.shape, -1)
+    order = np.argsort(ids)
+    nearest = order[np.searchsorted(ids[order], wanted).clip(max=len(ids) - 1)]
+    return np.where(ids[nearest] == wanted, nearest, -1)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Lines in order. A line keeps its id for life, through renaming, moving and transposing."""
+
+    ids: tuple[int, ...]
+    labels: tuple[str, ...]
+
+    @classmethod
+    def of(cls, lines: Iterable[tuple[int, str]]) -> "Axis":
+        labels = dict(lines)
+        return cls(tuple(labels), tuple(labels.values()))
+
+    @cached_property
+    def position(self) -> dict[int, int]:
+        return {line: place for place, line in enumerate(self.ids)}
+
+    def label(self, line: int) -> str:
+        return self.labels[self.position[line]]
+
+    def lines(self) -> list[tuple[int, str]]:
+        return list(zip(self.ids, self.labels, strict=True))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __contains__(self, line: int) -> bool:
+        return line in self.position

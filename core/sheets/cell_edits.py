@@ -1,0 +1,123 @@
+"""Edits to what cells and labels hold. Each works on a draft and returns what it did, in words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..errors import InputError
+from ..formats import Entry, Source, checked_text, read_entry, read_text, split
+from .axis import LABELS, MAX_ID, NOUNS, SIDES, new_ids
+from .draft import Draft
+from .settings import read_setting
+from .steps import Replace
+from .table import Key, Table, check_size
+from .wording import cell_name, counted, entry_name, lines_name, shortened
+
+
+def type_text(draft: Draft, row: int, column: int, text: str) -> str:
+    if row in draft.table.columns or column in draft.table.rows:
+        row, column = column, row  # Someone transposed the table while this was being typed.
+    for side, line in zip(SIDES, (row, column), strict=True):
+        if line != LABELS and line not in draft.table.axis(side):
+            raise InputError(f"“{shortened(text)}” was not saved: its {NOUNS[side].lower()} has been deleted.")
+    before = draft.table
+    _write_block(draft, [row], [column], [[text]], before.settings.decimal)
+    if row == column == LABELS:
+        return f"Set the corner label to “{shortened(text)}”"
+    if LABELS in (row, column):
+        side, line = SIDES[row == LABELS], row or column
+        return f"Renamed {lines_name(before, side, [line])} to “{shortened(draft.table.axis(side).label(line))}”"
+    key = (row, column)
+    old, new = (entry_name(table, table.entries_at([key])[key]) for table in (before, draft.table))
+    return f"Changed {cell_name(before, key)} from {old} to {new}"
+
+
+def clear(draft: Draft, rows: list[int], columns: list[int]) -> str:
+    held = draft.table.entries(rows, columns)
+    draft.set_cells(dict.fromkeys(held))
+    if len(held) == 1:
+        [(key, entry)] = held.items()
+        return f"Changed {cell_name(draft.table, key)} from {entry_name(draft.table, entry)} to a gap"
+    return f"Cleared {counted(len(held), 'cell')}"
+
+
+def paste(draft: Draft, rows: list[int], columns: list[int], text: str, height: int, width: int, decimal: str) -> str:
+    """`rows` and `columns` run from the selection's corner to the table's end; it is `height` by `width`."""
+    table = draft.table
+    if _is_blank(table) and (source := _whole_table(text, decimal)):
+        return import_table(draft, source)
+    block = [line or [""] for line in split(text, "\t")] or [[""]]
+    if len(block) == len(block[0]) == 1:
+        block = [block[0] * min(width, max(len(columns), 1))] * min(height, max(len(rows), 1))
+    targets = []
+    for side, ids, needed in zip(SIDES, (rows, columns), (len(block), max(map(len, block))), strict=True):
+        if any(line != LABELS and line not in table.axis(side) for line in ids[:needed]):
+            raise InputError(f"Nothing was pasted: a {NOUNS[side].lower()} in its way has been deleted. Paste again.")
+        targets.append(ids[:needed] + draft.append(side, [""] * (needed - len(ids))))
+    _write_block(draft, targets[0], targets[1], block, read_setting("decimal", decimal or table.settings.decimal))
+    return f"Pasted {counted(sum(map(len, block)), 'cell')}"
+
+
+def write_by_label(draft: Draft, entries: Mapping[tuple[str, str], Entry], add: bool = False) -> str:
+    ids = []
+    for place, side in enumerate(SIDES):
+        known = {label: line for line, label in draft.table.axis(side).lines()}
+        new = [label for label in dict.fromkeys(key[place] for key in entries) if label not in known]
+        if new and not add:
+            raise InputError(f"There is no {NOUNS[side].lower()} {shortened(new[0])!r}. Send add=true to add it.")
+        ids.append(known | dict(zip(new, draft.append(side, new), strict=True)))
+    draft.write({(ids[0][row], ids[1][column]): entry for (row, column), entry in entries.items()})
+    return f"Wrote {counted(len(entries), 'cell')} through the API"
+
+
+def import_table(draft: Draft, source: Source) -> str:
+    """Put `source` in place of the whole table. The sheet keeps its method, and its title if it has one."""
+    # Fresh ids, so that an edit meant for the old table cannot land in the new one.
+    table, old = Table.from_source(source, first_id=new_ids(1)[0] % (MAX_ID // 2) + 1), draft.table.settings
+    texts = {name: getattr(old, name) or getattr(table.settings, name) for name in ("title", "description")}
+    settings = replace(old, corner=table.settings.corner, decimal=table.settings.decimal, **texts)
+    draft.take(Replace(draft.table, replace(table, settings=settings)))
+    return f"Imported a table of {counted(len(table.rows), 'row')} and {counted(len(table.columns), 'column')}"
+
+
+def merge_table(draft: Draft, source: Source) -> str:
+    """Write the source's cells under their labels, adding those that are new. Its gaps erase nothing."""
+    check_size(len(source.rows), len(source.columns))
+    for side, labels in zip(SIDES, (source.rows, source.columns), strict=True):
+        known = set(draft.table.axis(side).labels)
+        draft.append(side, [label for label in labels if label not in known])
+    write_by_label(draft, {(source.rows[i], source.columns[j]): entry for (i, j), entry in source.entries.items()})
+    return f"Merged in {counted(len(source.entries), 'cell')} from a file"
+
+
+def _is_blank(table: Table) -> bool:
+    labelled = any(not label.startswith(f"{NOUNS[side]} ") for side in SIDES for label in table.axis(side).labels)
+    return not (len(table.numbers) or table.texts or labelled)
+
+
+def _whole_table(text: str, decimal: str) -> Source | None:
+    """The table in `text`, if it comes with labels of its own on both sides."""
+    try:
+        source = read_text(text, decimal)
+    except InputError:
+        return None
+    return source if source.rows[0] != "Row 1" and source.columns[0] != "Column 1" else None
+
+
+def _write_block(
+    draft: Draft, rows: Sequence[int], columns: Sequence[int], block: list[list[str]], decimal: str
+) -> None:
+    entries: dict[Key, Entry] = {}
+    row_labels, column_labels = {}, {}
+    for row, line in zip(rows, block, strict=True):
+        for column, text in zip(columns, line, strict=False):
+            if row == column == LABELS:
+                draft.set_setting("corner", checked_text(text))
+            elif row == LABELS:
+                column_labels[column] = text
+            elif column == LABELS:
+                row_labels[row] = text
+            else:
+                entries[row, column] = read_entry(text, decimal)
+    draft.rename("rows", row_labels)
+    draft.rename("columns", column_labels)
+    draft.write(entries)

@@ -1,0 +1,75 @@
+"""A change in the making: it turns wishes into steps, and keeps the table that results."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..errors import InputError
+from ..formats import Entry, Number, unique_labels
+from .axis import LABELS, NOUNS, Side, new_ids
+from .steps import Delete, Insert, Rename, Reorder, SetCells, SetSetting, Step
+from .table import Key, Table, check_size
+
+
+class Draft:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.steps: list[Step] = []
+        self.remark = ""  # Something that the author should hear, though the change went through.
+
+    def take(self, step: Step) -> None:
+        if step.extent:
+            self.table = step.apply(self.table)
+            self.steps.append(step)
+
+    def set_cells(self, entries: Mapping[Key, Entry]) -> None:
+        old = self.table.entries_at(entries)
+        self.take(SetCells({key: (old[key], new) for key, new in entries.items() if new != old[key]}))
+
+    def write(self, entries: Mapping[Key, Entry]) -> None:
+        """Set cells as a person would expect: a bare number takes the `$` or `%` of the rest of its column."""
+        table, entries = self.table, dict(entries)
+        if table.numbers["unit"].any():
+            columns = {column for _, column in entries}
+            rest = table.within(set(table.rows.ids) - {row for row, _ in entries}, columns)
+            styles = table.styles_of(rest)
+            for key, entry in entries.items():
+                if isinstance(entry, Number) and not entry.unit:
+                    entries[key] = entry._replace(unit=styles[table.columns.position[key[1]]].unit)
+        self.set_cells(entries)
+
+    def insert(self, side: Side, position: int, labels: Sequence[str], ids: Sequence[int] = ()) -> list[int]:
+        if not labels:
+            return []
+        height, width = self.table.shape
+        check_size(height + len(labels) * (side == "rows"), width + len(labels) * (side == "columns"))
+        if len(set(ids) - {LABELS, *self.table.rows.ids, *self.table.columns.ids}) < len(ids):
+            raise InputError(f"That {NOUNS[side].lower()} has been added already.")
+        axis, ids = self.table.axis(side), list(ids or new_ids(len(labels)))
+        labels = unique_labels(labels, NOUNS[side], axis.labels, len(axis) + 1)
+        self.take(Insert(side, list(zip(range(position, position + len(ids)), ids, labels, strict=True))))
+        return ids
+
+    def append(self, side: Side, labels: Sequence[str], ids: Sequence[int] = ()) -> list[int]:
+        return self.insert(side, len(self.table.axis(side)), labels, ids)
+
+    def delete(self, side: Side, ids: Sequence[int]) -> None:
+        table, gone = self.table, set(ids)
+        held = table.entries(gone, table.columns.ids) if side == "rows" else table.entries(table.rows.ids, gone)
+        self.set_cells(dict.fromkeys(held))
+        self.take(Delete(side, [(at, *line) for at, line in enumerate(table.axis(side).lines()) if line[0] in gone]))
+
+    def rename(self, side: Side, wanted: Mapping[int, str]) -> None:
+        if not wanted:
+            return
+        axis = self.table.axis(side)
+        taken = [label for line, label in axis.lines() if line not in wanted]
+        labels = unique_labels(list(wanted.values()), NOUNS[side], taken, axis.position[next(iter(wanted))] + 1)
+        changes = [(line, axis.label(line), new) for line, new in zip(wanted, labels, strict=True)]
+        self.take(Rename(side, [(line, old, new) for line, old, new in changes if old != new]))
+
+    def reorder(self, side: Side, ids: Sequence[int]) -> None:
+        moved = [(old, new) for old, new in zip(self.table.axis(side).ids, ids, strict=True) if old != new]
+        self.take(Reorder(side, [old for old, _ in moved], [new for _, new in moved]))
+
+    def set_setting(self, name: str, value: Any) -> None:
+        self.take(SetSetting(name, getattr(self.table.settings, name), value))

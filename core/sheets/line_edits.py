@@ -1,0 +1,69 @@
+"""Edits to whole rows and columns. Each works on a draft and returns what it did, in words."""
+
+import re
+
+from ..errors import InputError
+from ..formats import Number, read_entry
+from .axis import LABELS, NOUNS, Side
+from .draft import Draft
+from .steps import Transpose
+from .wording import counted, lines_name
+
+
+def insert(draft: Draft, side: Side, beside: int, after: bool, ids: list[int]) -> str:
+    """Add lines next to `beside`: at the start if that is the labels, at the end if it is no line."""
+    axis = draft.table.axis(side)
+    position = axis.position[beside] + after if beside in axis else 0 if beside == LABELS else len(axis)
+    draft.insert(side, position, [""] * len(ids), ids)
+    return f"Added {counted(len(ids), NOUNS[side].lower())}"
+
+
+def delete(draft: Draft, side: Side, ids: list[int]) -> str:
+    ids = _present(draft, side, ids)
+    summary = f"Deleted {lines_name(draft.table, side, ids)}"
+    draft.delete(side, ids)
+    return summary
+
+
+def move(draft: Draft, side: Side, ids: list[int], beside: int, after: bool) -> str:
+    ids = _present(draft, side, ids)
+    moved = set(ids)
+    if _present(draft, side, [beside])[0] not in moved:
+        rest = [line for line in draft.table.axis(side).ids if line not in moved]
+        position = rest.index(beside) + after
+        draft.reorder(side, rest[:position] + ids + rest[position:])
+    return f"Moved {lines_name(draft.table, side, ids)}"
+
+
+def sort(draft: Draft, side: Side, by: int, descending: bool) -> str:
+    """Order the lines by their labels, or by what is entered in the crossing line `by`. Gaps go last."""
+    table, axis = draft.table, draft.table.axis(side)
+    if by == LABELS:
+        draft.reorder(side, sorted(axis.ids, key=lambda line: natural_order(axis.label(line)), reverse=descending))
+        return f"Sorted the {side} by label"
+    across: Side = "columns" if side == "rows" else "rows"
+    _present(draft, across, [by])
+    entries = table.entries(axis.ids, [by]) if side == "rows" else table.entries([by], axis.ids)
+    values = {key[side == "columns"]: entry.value for key, entry in entries.items() if isinstance(entry, Number)}
+    sign = -1 if descending else 1
+    draft.reorder(side, sorted(axis.ids, key=lambda line: (line not in values, sign * values.get(line, 0))))
+    return f"Sorted the {side} by {lines_name(table, across, [by])}"
+
+
+def transpose(draft: Draft) -> str:
+    draft.take(Transpose())
+    return "Swapped rows and columns"
+
+
+def natural_order(label: str) -> list[str | float]:
+    """Sorts "Row 2" before "Row 10", and -5 before 0.25."""
+    if len(label) < 30 and isinstance(number := read_entry(label), Number):
+        return ["", number.value, ""]
+    return [float(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", label.casefold()))]
+
+
+def _present(draft: Draft, side: Side, ids: list[int]) -> list[int]:
+    ids = [line for line in dict.fromkeys(ids) if line in draft.table.axis(side)]
+    if not ids:
+        raise InputError(f"That {NOUNS[side].lower()} has been deleted.")
+    return ids

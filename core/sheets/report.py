@@ -1,0 +1,102 @@
+"""How far a table's estimates can be trusted, in plain words. The page, the exports and the command share them."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..formats import ANY_DECIMALS, Filled, Style
+from .block import Block
+from .estimates import Estimates
+from .table import Table
+from .wording import cell_name, counted, entry_name
+
+
+@dataclass(frozen=True)
+class Report:
+    count: str
+    accuracy: str
+    comparison: str
+    notes: list[str]
+
+    @property
+    def sentences(self) -> list[str]:
+        return [" ".join(filter(None, [self.count, self.accuracy, self.comparison])), *self.notes]
+
+
+def report(table: Table, estimates: Estimates) -> Report:
+    cells, found = math.prod(table.shape), Block.whole(table, estimates).estimated
+    shown = ~np.isnan(found.values)
+    notes = [*_doubts(table, estimates), *estimates.model.notes]
+    if not len(table.numbers):
+        return Report(
+            "No numbers yet.", "Type or paste some, and the gaps fill in.", "", list(_doubts(table, estimates))
+        )
+    if len(table.numbers) == cells:
+        return Report("Nothing to fill: every cell is entered.", "", "", notes)
+    weak = int((shown & (found.reason > 0)).sum())
+    count = f"{shown.sum():,} of {cells:,} cells estimated{f', {weak:,} of them weakly' if weak else ''}."
+    return Report(count, *(_accuracy(table, estimates) if shown.any() else ("", "")), notes)
+
+
+def column_accuracy(table: Table, estimates: Estimates, column: int) -> str:
+    miss, average_miss = estimates.column_misses(column)
+    if math.isnan(miss) or estimates.accuracy.verdict == "too_few":
+        return "There are too few values to check this column’s estimates."
+    style = table.styles[table.columns.position[column]]
+    sentence = f"In this column, estimates are typically off by {style.roughly(miss)}."
+    if math.isnan(average_miss):
+        return sentence
+    if average_miss <= miss:
+        return f"{sentence} The column’s average does as well."
+    return f"{sentence} Its average would be off by {style.roughly(average_miss)}."
+
+
+def filled(table: Table, estimates: Estimates | None) -> Filled:
+    """The whole table, ready for any export."""
+    settings, rows, columns = table.settings, list(table.rows.labels), list(table.columns.labels)
+    notes = report(table, estimates).sentences if estimates else []
+    cells = Block.whole(table, estimates).cells
+    return Filled(settings.heading, settings.description, settings.corner, rows, columns, cells, notes)
+
+
+def overall_style(table: Table) -> Style:
+    """The unit that most columns have, and the finest decimals."""
+    used = [table.styles[j] for j in np.unique(table.positions[1])] or [Style()]
+    decimals = [style.decimals for style in used]
+    unit = Counter(style.unit for style in used).most_common(1)[0][0]
+    return Style(unit, ANY_DECIMALS if ANY_DECIMALS in decimals else max(decimals), table.settings.decimal)
+
+
+def _accuracy(table: Table, estimates: Estimates) -> tuple[str, str]:
+    accuracy, style = estimates.accuracy, overall_style(table)
+    if accuracy.verdict == "too_few":
+        return "", ""  # The model's notes say so, and what to type next.
+    share = accuracy.relative_miss
+    percent = "" if share is None else "under 1%" if share < 0.01 else f"{share:.0%}"
+    if accuracy.mixed_units or accuracy.miss is None:
+        figure, comparison = percent, "The columns differ in unit: select one for its own figure."
+    else:
+        figure = style.roughly(accuracy.miss) + (" points" if style.unit == "%" else f" ({percent})" if percent else "")
+        figure = figure.replace("% points", " points")
+        average = accuracy.average_miss
+        comparison = "" if average is None else f"A column average would be off by {style.roughly(average)}."
+    if accuracy.verdict == "no_better":
+        comparison = "That is no better than a column average."
+    return f"Tested on the known cells: typically off by {figure}." if figure else "", comparison
+
+
+def _doubts(table: Table, estimates: Estimates) -> list[str]:
+    doubts = []
+    if table.texts:
+        key = min(table.texts, key=lambda key: (table.rows.position[key[0]], table.columns.position[key[1]]))
+        first = f"{entry_name(table, table.texts[key])} at {cell_name(table, key)}"
+        more = f" and {counted(len(table.texts) - 1, 'other cell')}" if len(table.texts) > 1 else ""
+        doubts.append(f"Not read as a number, and left out of the fit: {first}{more}.")
+    suspects = {key: entry for key, entry in table.entries_at(estimates.suspects()).items() if entry}
+    if suspects:
+        key, entry = next(iter(suspects.items()))
+        more = f" and {counted(len(suspects) - 1, 'other value')}" if len(suspects) > 1 else ""
+        doubts.append(f"Far from what the rest implies: {entry_name(table, entry)} at {cell_name(table, key)}{more}.")
+    return doubts

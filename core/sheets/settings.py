@@ -1,0 +1,58 @@
+"""What a sheet knows besides its cells, and how each setting is read from a form."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from ..estimate import DEFAULTS, Settings
+from ..formats import DECIMAL_MARKS, Number, checked_text, read_entry
+
+_TEXT_LIMITS = {"title": 500, "description": 5000, "corner": 500, "method": 20}
+_LIFTED = {"lower": -math.inf, "upper": math.inf}
+
+
+@dataclass(frozen=True)
+class SheetSettings:
+    title: str = ""
+    description: str = ""
+    corner: str = ""
+    decimal: str = "."
+    blank_weak: bool = False
+    method: str = "auto"
+    rank: int | None = None
+    rate: float | None = None
+    steps: int | None = None
+    lower: float | None = None
+    upper: float | None = None
+
+    def __post_init__(self) -> None:
+        Settings(self.method, self.rank, self.rate, self.steps, self.lower, self.upper)
+
+    @property
+    def heading(self) -> str:
+        return self.title or "Untitled sheet"
+
+    def for_fit(self) -> Settings:
+        """Without what the method ignores, so that those settings cause no refit."""
+        chosen = {name: getattr(self, name) for name in DEFAULTS[self.method]}
+        return Settings(self.method, lower=self.lower, upper=self.upper, **chosen)
+
+
+def read_setting(name: str, text: str, decimal: str = ".") -> Any:
+    if name in _TEXT_LIMITS:
+        return checked_text(text, _TEXT_LIMITS[name])
+    if name == "decimal" and text in DECIMAL_MARKS:
+        return text
+    if name == "blank_weak":
+        return text == "true"
+    if name not in ("rank", "rate", "steps", *_LIFTED):
+        raise InputError(f"There is no setting {name!r:.40} with the value {text!r:.40}.")
+    if name in _LIFTED and text.strip().lower() == "none":
+        return _LIFTED[name]
+    entry = read_entry(text, decimal)
+    if entry is None:
+        return None
+    if not isinstance(entry, Number):
+        raise InputError(f"“{entry.text}” was not accepted. {entry.reason}")
+    return int(entry.value) if name in ("rank", "steps") and entry.value.is_integer() else entry.value

@@ -1,0 +1,31 @@
+"""A table on disk: an npz file of its numbers, with everything else as JSON inside it."""
+
+import io
+import json
+from dataclasses import asdict
+
+import numpy as np
+
+from ..formats import Unreadable
+from .axis import Axis
+from .settings import SheetSettings
+from .table import Table
+
+
+def dump_table(table: Table) -> bytes:
+    rest = {
+        "rows": table.rows.lines(),
+        "columns": table.columns.lines(),
+        "texts": [(*key, *text) for key, text in table.texts.items()],
+        "settings": asdict(table.settings),
+    }
+    file = io.BytesIO()
+    np.savez(file, numbers=table.numbers, json=np.frombuffer(json.dumps(rest).encode(), np.uint8))
+    return file.getvalue()
+
+
+def load_table(data: bytes) -> Table:
+    with np.load(io.BytesIO(data), allow_pickle=False) as file:
+        numbers, rest = file["numbers"], json.loads(file["json"].tobytes())
+    texts = {(row, column): Unreadable(text, reason) for row, column, text, reason in rest["texts"]}
+    return Table(Axis.of(rest["rows"]), Axis.of(rest["columns"]), numbers, texts, SheetSettings(**rest["settings"]))

@@ -1,0 +1,118 @@
+"""A sheet's content at one moment. Immutable, and sparse: a gap takes no room."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..estimate import MAX_CELLS
+from ..formats import ANY_DECIMALS, UNITS, Entry, Number, Source, Style, Unreadable, check_lines
+from .axis import Axis, Indices, Side, locate
+from .settings import SheetSettings, read_setting
+
+Key = tuple[int, int]  # row id, column id
+NUMBER = np.dtype([("row", "<i8"), ("column", "<i8"), ("value", "<f8"), ("decimals", "i1"), ("unit", "u1")])
+_UNIT_CODES = {unit: code for code, unit in enumerate(UNITS)}
+
+
+def check_size(rows: int, columns: int) -> None:
+    check_lines(rows, columns)
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"The table would have {rows:,} × {columns:,} cells; the limit is {MAX_CELLS:,}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    rows: Axis
+    columns: Axis
+    numbers: NDArray[Any] = field(default_factory=lambda: np.empty(0, NUMBER))
+    texts: Mapping[Key, Unreadable] = field(default_factory=dict)
+    settings: SheetSettings = field(default_factory=SheetSettings)
+
+    @classmethod
+    def from_source(cls, source: Source, first_id: int = 1) -> "Table":
+        height, width = len(source.rows), len(source.columns)
+        check_size(height, width)
+        rows, columns = Axis.of(enumerate(source.rows, first_id)), Axis.of(enumerate(source.columns, first_id + height))
+        names = ("title", "description", "corner", "decimal")
+        settings = SheetSettings(**{name: read_setting(name, getattr(source, name)) for name in names})
+        entries = {(rows.ids[i], columns.ids[j]): entry for (i, j), entry in source.entries.items()}
+        return cls(rows, columns, settings=settings).with_entries(entries)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
+
+    def axis(self, side: Side) -> Axis:
+        return self.rows if side == "rows" else self.columns
+
+    def with_axis(self, side: Side, axis: Axis) -> "Table":
+        return replace(self, rows=axis) if side == "rows" else replace(self, columns=axis)
+
+    @cached_property
+    def positions(self) -> tuple[Indices, Indices]:
+        """The row and column position of each of `numbers`."""
+        return locate(self.numbers["row"], self.rows.ids), locate(self.numbers["column"], self.columns.ids)
+
+    @cached_property
+    def styles(self) -> list[Style]:
+        return self.styles_of(np.ones(len(self.numbers), bool))
+
+    def styles_of(self, chosen: NDArray[np.bool_]) -> list[Style]:
+        """For each column, the unit that most of the chosen numbers carry, and the most decimals that any has."""
+        width, columns, numbers = len(self.columns), self.positions[1][chosen], self.numbers[chosen]
+        counts = np.bincount(columns * len(UNITS) + numbers["unit"], minlength=width * len(UNITS))
+        units = counts.reshape(width, len(UNITS)).argmax(1)
+        decimals = np.zeros(width, np.int8)
+        np.maximum.at(decimals, columns, np.ascontiguousarray(numbers["decimals"]))
+        decimals[columns[numbers["decimals"] == ANY_DECIMALS]] = ANY_DECIMALS
+        return [Style(UNITS[u], d, self.settings.decimal) for u, d in zip(units, decimals.tolist(), strict=True)]
+
+    def within(self, rows: Collection[int], columns: Collection[int]) -> NDArray[np.bool_]:
+        """Which of `numbers` lie in these rows and columns."""
+        return np.isin(self.numbers["row"], list(rows)) & np.isin(self.numbers["column"], list(columns))
+
+    def entries(self, rows: Collection[int], columns: Collection[int]) -> dict[Key, Entry]:
+        """All that is entered where these rows cross these columns."""
+        rows, columns = set(rows), set(columns)
+        found: dict[Key, Entry] = {
+            (row, column): Number(value, decimals, UNITS[unit])
+            for row, column, value, decimals, unit in self.numbers[self.within(rows, columns)].tolist()
+        }
+        return found | {key: text for key, text in self.texts.items() if key[0] in rows and key[1] in columns}
+
+    def entries_at(self, keys: Collection[Key]) -> dict[Key, Entry]:
+        found = self.entries({row for row, _ in keys}, {column for _, column in keys})
+        return {key: found.get(key) for key in keys}
+
+    def with_entries(self, entries: Mapping[Key, Entry]) -> "Table":
+        replaced = self.within({row for row, _ in entries}, {column for _, column in entries})
+        replaced[replaced] = [key in entries for key in self.numbers[["row", "column"]][replaced].tolist()]
+        added = [
+            (*key, entry.value, entry.decimals, _UNIT_CODES[entry.unit])
+            for key, entry in entries.items()
+            if isinstance(entry, Number)
+        ]
+        texts = {key: entry for key, entry in {**self.texts, **entries}.items() if isinstance(entry, Unreadable)}
+        numbers = np.concatenate([np.compress(~replaced, self.numbers), np.array(added, NUMBER)])
+        return replace(self, numbers=numbers, texts=texts)
+
+    def transposed(self) -> "Table":
+        numbers = self.numbers.copy()
+        numbers["row"], numbers["column"] = self.numbers["column"], self.numbers["row"]
+        texts = {(column, row): text for (row, column), text in self.texts.items()}
+        return Table(self.columns, self.rows, numbers, texts, self.settings)
+
+    def used(self, side: Side) -> set[int]:
+        """The ids of the lines that hold anything."""
+        ids = self.numbers["row" if side == "rows" else "column"]
+        return {*np.unique(ids).tolist(), *(key[side == "columns"] for key in self.texts)}
+
+    def same_as(self, other: "Table") -> bool:
+        ours, theirs = (t.numbers[np.lexsort((t.numbers["column"], t.numbers["row"]))] for t in (self, other))
+        rest = ("rows", "columns", "texts", "settings")
+        return all(getattr(self, name) == getattr(other, name) for name in rest) and np.array_equal(ours, theirs)
