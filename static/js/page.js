@@ -1,0 +1,38 @@
+// What the server told this page, and the events that its modules talk through.
+
+export const { canEdit, pinned, storageKey, urls } = JSON.parse(document.body.dataset.page);
+export const SIDES = ["rows", "columns"];
+export const LABELS = 0; // The id of the line of labels, whose position is -1.
+
+export const $ = (selector) => document.querySelector(selector);
+export const bySide = (value) => Object.fromEntries(SIDES.map((side) => [side, value(side)]));
+export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+
+const bus = new EventTarget();
+export const emit = (name, detail) => bus.dispatchEvent(new CustomEvent(name, { detail }));
+export const on = (name, listener) => bus.addEventListener(name, (event) => listener(event.detail));
+
+/** Listen on everything that matches, now or after a swap. */
+export function delegate(type, selector, listener, options) {
+  const pass = (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) listener(element, event);
+  };
+  document.addEventListener(type, pass, options);
+}
+
+/** A whole number from 1 to 2^48. `crypto.randomUUID` does not exist over plain HTTP. */
+export function randomId() {
+  const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+  return (high >>> 8) * 2 ** 24 + (low >>> 8) + 1;
+}
+
+/** Keep part of the view in the address, so that a link shows what its sender saw. */
+export function remember(name, value) {
+  const url = new URL(location);
+  if (value) url.searchParams.set(name, value);
+  else url.searchParams.delete(name);
+  if (url.href !== location.href) history.replaceState(null, "", url);
+}
+
+export const remembered = (name) => new URLSearchParams(location.search).get(name);

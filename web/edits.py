@@ -1,0 +1,51 @@
+"""The ways to change a sheet's content."""
+
+import json
+from functools import partial
+from typing import Any
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from .bridge import InputError, formats, sheets
+from .links import visit
+from .uploads import form_source, json_from
+
+blueprint = Blueprint("edits", __name__)
+
+
+@blueprint.post("/edits")
+def save() -> ResponseReturnValue:
+    """A batch from a page's outbox. It answers once they are on disk, and never waits for a fit."""
+    edits = json_from(request.form.get("edits", ""))
+    if not isinstance(edits, list) or not edits or not all(map(_has_id, edits)):
+        raise InputError("The edits must be a list of objects, each with an id.")
+    return _outcome([visit().change(partial(sheets.carry_out, edit), edit["id"]) for edit in edits])
+
+
+@blueprint.post("/import")
+def import_table() -> ResponseReturnValue:
+    source, bring = form_source(), sheets.merge_table if request.form.get("mode") == "merge" else sheets.import_table
+    return _outcome([visit().change(lambda draft, _log: bring(draft, source))])
+
+
+@blueprint.post("/cells")
+def write_cells() -> ResponseReturnValue:
+    entries, add = formats.read_cell_list(json_from(request.get_data())), request.args.get("add") == "true"
+    change = visit().change(lambda draft, _log: sheets.write_by_label(draft, entries, add))
+    return {"revision": change.revision}
+
+
+def _has_id(edit: Any) -> bool:
+    change_id = edit.get("id") if isinstance(edit, dict) else None
+    return isinstance(change_id, str) and change_id.isascii() and change_id.isalnum() and len(change_id) <= 64
+
+
+def _outcome(changes: list[sheets.Change]) -> ResponseReturnValue:
+    visit().fit()  # Starts it, a round trip before the page asks.
+    outcome = {
+        "revision": max(change.revision for change in changes),
+        "effective": [change.id for change in changes if change.summary],
+    }
+    notices = render_template("parts/notices.html", notices=[change.remark for change in changes if change.remark])
+    return notices, {"X-Outcome": json.dumps(outcome)}

@@ -1,0 +1,24 @@
+"""Puts the Flask app together."""
+
+from pathlib import Path
+
+from flask import Flask
+
+from . import api, assets, edits, errors, exports, guards, history, home, links, sharing, sheet, tabs
+from .bridge import formats, sheets
+from .config import Config
+from .services import Services
+
+for _resource in (sheet, edits, tabs, exports, history, sharing):
+    links.blueprint.register_blueprint(_resource.blueprint)
+
+
+def create_app(config: Config | None = None) -> Flask:
+    app = Flask("gapsheet", root_path=str(Path(__file__).parent.parent))
+    app.config.update(MAX_CONTENT_LENGTH=formats.MAX_BYTES, MAX_FORM_MEMORY_SIZE=formats.MAX_BYTES)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals["kept_days"] = sheets.KEPT_DAYS
+    app.extensions["gapsheet"] = Services(config or Config())
+    for resource in (guards, errors, assets, home, api, links):
+        app.register_blueprint(resource.blueprint)
+    return app

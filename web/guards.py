@@ -1,0 +1,45 @@
+"""Rules that hold for every request and every answer."""
+
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Response, abort, request
+
+from .network import is_this_machine
+from .services import services
+
+blueprint = Blueprint("guards", __name__)
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+        "frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
+    ),
+    "Referrer-Policy": "same-origin",  # With no-referrer, our own posts would carry `Origin: null`.
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex, nofollow",
+}
+
+
+def is_write() -> bool:
+    return request.method not in ("GET", "HEAD", "OPTIONS")
+
+
+def requested_host() -> str:
+    return (urlsplit(request.host_url).hostname or "").rstrip(".")
+
+
+@blueprint.before_app_request
+def check_host_and_origin() -> None:
+    config, host = services().config, requested_host()
+    if host not in (urlsplit(config.base_url).hostname, config.host.lower()) and not is_this_machine(host):
+        abort(400, f"This server does not answer to “{host}”. To allow it, start with --base-url http://{request.host}")
+    origin = request.headers.get("Origin", "").lower()
+    if is_write() and origin and origin != config.base_url and origin.partition("://")[2] != request.host.lower():
+        abort(403, "The request came from a page on another site, so nothing was changed.")
+
+
+@blueprint.after_app_request
+def add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response

@@ -1,0 +1,46 @@
+"""A sheet's past: listed, and brought back."""
+
+from datetime import UTC, datetime
+from functools import partial
+
+from flask import Blueprint, abort, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from .bridge import sheets
+from .links import link_path, pin, require_editor, visit
+from .services import services
+
+blueprint = Blueprint("history", __name__)
+blueprint.before_request(require_editor)
+_PAGE_LENGTH = 50
+
+
+@blueprint.app_template_filter()
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(round(seconds), UTC)
+
+
+@blueprint.get("/history")
+def show() -> str:
+    sheet = visit().sheet
+    until = min(max(request.args.get("until", sheet.revision, int), 0), sheet.revision)
+    with services().store.log(sheet, until) as log:
+        changes = log.summaries(_PAGE_LENGTH + 1)
+    return render_template(
+        "dialogs/history.html",
+        changes=changes[:_PAGE_LENGTH],
+        older=changes[_PAGE_LENGTH].revision if len(changes) > _PAGE_LENGTH else None,
+        is_latest="until" not in request.args,
+        created_at=sheet.created_at,
+        pin=partial(pin, sheet),
+    )
+
+
+@blueprint.post("/restore")
+def restore() -> ResponseReturnValue:
+    """From the page of a pinned version, which has no outbox."""
+    revision = visit().pinned
+    if revision is None:
+        abort(400, "Open a version from History to restore it.")
+    visit().change(lambda draft, log: sheets.restore(draft, log, revision))
+    return redirect(link_path(visit().sheet, "edit"), 303)

@@ -1,0 +1,71 @@
+"""The home page, and the ways to start a sheet from it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from flask import Blueprint, abort, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from .bridge import InputError, formats, sheets
+from .links import link_path
+from .services import services
+from .uploads import form_source
+
+blueprint = Blueprint("home", __name__)
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    teaser: str
+    description: str
+
+
+EXAMPLES = {
+    "small": Example(
+        "A first table",
+        "3 schools × 4 majors, two holes",
+        "Made-up salaries from the article “Machine learning is a way of understanding the world (2)”. "
+        "The two hidden values are 15,000 and 9,000.",
+    ),
+    "salaries": Example(
+        "Graduate pay",
+        "25 schools × 12 majors, in dollars",
+        "Made-up data: median yearly pay in US dollars, one year after graduating, at imaginary schools.",
+    ),
+    "films": Example(
+        "Film ratings",
+        "20 viewers × 10 films, 1 to 5 stars",
+        "Made-up data: ratings from 1 to 5 stars by imaginary viewers.",
+    ),
+}
+
+
+def _open(source: formats.Source) -> ResponseReturnValue:
+    sheet = services().catalog.create(sheets.Table.from_source(source))
+    return redirect(link_path(sheet, "edit"), 303)
+
+
+@blueprint.get("/")
+def show() -> str:
+    return render_template("home.html", examples=EXAMPLES)
+
+
+@blueprint.post("/sheets")
+def create() -> ResponseReturnValue:
+    try:
+        return _open(form_source())
+    except InputError as error:
+        return render_template("home.html", examples=EXAMPLES, error=error, text=request.form.get("text", "")), 400
+
+
+@blueprint.post("/sheets/blank")
+def create_blank() -> ResponseReturnValue:
+    return _open(formats.Source.blank())
+
+
+@blueprint.post("/sheets/examples/<name>")
+def create_example(name: str) -> ResponseReturnValue:
+    example = EXAMPLES.get(name) or abort(404)
+    source = formats.read_text((Path(__file__).with_name("examples") / f"{name}.csv").read_text("utf-8"))
+    return _open(replace(source, title=example.title, description=example.description))

@@ -1,0 +1,61 @@
+"""What the bar under the grid says about the selected cell or label."""
+
+from dataclasses import dataclass
+
+from .bridge import formats, sheets
+
+
+@dataclass(frozen=True)
+class Selection:
+    name: str = ""
+    kind: str = ""  # As in the grid, or "line" for a label.
+    figure: str = ""
+    span: str = ""
+    sentences: tuple[str, ...] = ()
+
+
+def describe(table: sheets.Table, fit: sheets.Fit, row: int, column: int) -> Selection:
+    has_row, has_column = row in table.rows, column in table.columns
+    if has_row and has_column:
+        return _cell(table, fit, row, column)
+    if has_column and row == sheets.LABELS:
+        count = f"{_entered(table, 'columns', column)} entered."
+        accuracy = sheets.column_accuracy(table, fit.estimates, column) if fit.estimates else ""
+        return Selection(table.columns.label(column), "line", sentences=(count, accuracy))
+    if has_row and column == sheets.LABELS:
+        return Selection(table.rows.label(row), "line", sentences=(f"{_entered(table, 'rows', row)} entered.",))
+    if row == column == sheets.LABELS:
+        return Selection(
+            sentences=(f"{sheets.counted(len(table.rows), 'row')} by {sheets.counted(len(table.columns), 'column')}.",)
+        )
+    return Selection(sentences=("Type here, and the table grows.",))
+
+
+def _entered(table: sheets.Table, side: sheets.Side, line: int) -> str:
+    return sheets.counted(int((table.numbers[side.removesuffix("s")] == line).sum()), "value")
+
+
+def _cell(table: sheets.Table, fit: sheets.Fit, row: int, column: int) -> Selection:
+    name = f"{sheets.shortened(table.rows.label(row))} / {sheets.shortened(table.columns.label(column))}"
+    style = table.styles[table.columns.position[column]]
+    entry, value, low, high, reason = sheets.Block(table, fit.estimates, [row], [column]).cells[0][0]
+    if isinstance(entry, formats.Number):
+        figure = formats.show_number(entry, style.decimal)
+        expected = fit.estimates.suspects().get((row, column)) if fit.estimates and not fit.running else None
+        if expected is None:
+            return Selection(name, "entered", figure)
+        doubt = f"The rest of the table implies about {style.roughly(expected)}. Is it a typo?"
+        return Selection(name, "suspect", figure, sentences=(doubt,))
+    if entry:
+        return Selection(name, "unreadable", f"“{entry.text}”", sentences=(entry.reason, "It is left out of the fit."))
+    if value is None or fit.estimates is None:
+        return Selection(name, "blank", sentences=(reason or ("Estimating…" if fit.running else fit.error),))
+    in_row, in_column = _entered(table, "rows", row), _entered(table, "columns", column).split()[0]
+    sentences = [f"Rests on {in_row} in this row and {in_column} in this column.", f"Weak: {reason}" if reason else ""]
+    if low is None or high is None:
+        span, sentences = "", [*fit.estimates.model.notes[-1:], sentences[1]]
+    else:
+        span = style.span(value, low, high)
+    if fit.running:
+        sentences.append("Being estimated afresh…")
+    return Selection(name, "weak" if reason else "estimate", style.estimate(value, low, high), span, tuple(sentences))

@@ -1,0 +1,68 @@
+"""The sheet page, and the fragments that keep it up to date."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from .bridge import sheets
+from .grid import Grid
+from .links import visit
+from .selection import describe
+from .services import services
+
+blueprint = Blueprint("sheet", __name__)
+_QUICK_FIT_SECONDS = 0.4
+
+
+def _live_parts(fit: sheets.Fit, news: sheets.News) -> dict[str, Any]:
+    table = visit().table
+    grid = Grid.requested(table, fit)
+    state = {
+        "revision": visit().state.revision,
+        "fit": fit.tag,
+        "changed": news.changed,
+        "title": table.settings.heading,
+    }
+    return {
+        "settings": table.settings,
+        "fit": fit,
+        "grid": grid,
+        "state": state | grid.for_page(),
+        "report": fit.estimates and sheets.report(table, fit.estimates),
+        "notices": news.overwritten,
+    }
+
+
+@blueprint.get("")
+def show() -> str:
+    parts = _live_parts(visit().fit(_QUICK_FIT_SECONDS), sheets.News())
+    return render_template("sheet.html", storage_key=visit().sheet.signature("storage"), **parts)
+
+
+@blueprint.get("/live")
+def refresh() -> ResponseReturnValue:
+    """The page says which revision and fit it shows; it leaves out the fit to ask for another window."""
+    since, revision = request.args.get("since", 0, int), visit().state.revision
+    fit = visit().fit(_QUICK_FIT_SECONDS)
+    if since == revision and request.args.get("fit") == fit.tag:
+        return render_template("parts/progress.html", fit=fit) if fit.running else ("", 204)
+    news = sheets.News()
+    if 0 <= since < revision:
+        with services().store.log(visit().sheet, revision) as log:
+            page = request.args.get("page", "") if visit().role == "edit" else ""
+            news = sheets.news_for(log, visit().table, page, since)
+    return render_template("parts/live.html", **_live_parts(fit, news))
+
+
+@blueprint.get("/window")
+def window() -> str:
+    """Cells to copy that the page has not rendered."""
+    grid = Grid.requested(visit().table, visit().fit())
+    return render_template("parts/grid.html", grid=grid, state=grid.for_page())
+
+
+@blueprint.get("/cell")
+def cell() -> str:
+    row, column = request.args.get("row", -1, int), request.args.get("column", -1, int)
+    return render_template("parts/selection.html", selection=describe(visit().table, visit().fit(), row, column))
