@@ -26,27 +26,34 @@ def colours(values: Floats, counted: NDArray[np.bool_], style: formats.Style, by
         counted = ~np.isnan(values)
     if by_column:
         low, high = np.where(counted, values, np.inf).min(0), np.where(counted, values, -np.inf).max(0)
-        return Colours(_between(values, low, high), {0: "Lowest in<br>its column", 1: "Highest"})
+        return Colours(_between(values, low, high), {0.06: "Low for<br>its column", 0.94: "High"})
     sample = values[counted]
-    sizes = np.abs(sample[sample != 0])
-    # asinh is a log scale that also takes zeros and negatives; with a huge knee it is a straight line.
-    knee = 1e3 * sizes.max() if len(sizes) else 1.0
+    low, high, sizes = sample.min(), sample.max(), np.abs(sample[sample != 0])
     if len(sizes) and sizes.max() > _HEAVY_TAIL * np.median(sizes):
         knee = np.quantile(sizes, 0.1)
-    ends = np.arcsinh(np.array([sample.min(), sample.max()]) / knee)
-    marked = _round_values(knee * np.sinh(np.linspace(ends[0], ends[1], 11)[1::2]))
-    places = _between(np.arcsinh(marked / knee), *ends).tolist()
-    ticks = {place: style.roughly(value, 8) for place, value in zip(places, marked, strict=True)}
-    return Colours(_between(np.arcsinh(values / knee), *ends), ticks)
+        marked = _powers_of_ten(knee, sizes.max())
+        # asinh is a log scale that also takes zeros and negatives.
+        levels, places = (_between(*(np.arcsinh(x / knee) for x in (v, low, high))) for v in (values, marked))
+    else:
+        marked = _round_steps(low, high)
+        levels, places = _between(values, low, high), _between(marked, low, high)
+    pairs = zip(places.tolist(), marked, strict=True)
+    return Colours(levels, {place: style.roughly(value, 12) for place, value in pairs if low <= value <= high})
 
 
-def _round_values(values: Floats) -> Floats:
-    """Each as round as it can be while it stays apart from its neighbours."""
-    if not (room := np.gradient(values)).all():
-        return values[:1]
-    step = 10 ** np.floor(np.log10(room))
-    rounded: Floats = np.round(values / step) * step
-    return rounded
+def _round_steps(low: float, high: float) -> Floats:
+    if low == high:
+        return np.array([low])
+    power = 10 ** np.floor(np.log10((high - low) / 6))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * 6 >= high - low)
+    steps: Floats = (np.floor(low / step) + np.arange(8)) * step
+    return steps
+
+
+def _powers_of_ten(least: float, most: float) -> Floats:
+    exponents = np.arange(np.ceil(np.log10(least)), np.log10(most) + 1)
+    powers = 10 ** exponents[:: len(exponents) // 8 + 1]
+    return np.concatenate([-powers, [0], powers])
 
 
 def _between(values: Floats, low: Floats, high: Floats) -> Floats:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from unicodedata import east_asian_width
 
 import numpy as np
 from flask import request
@@ -29,6 +30,11 @@ def visible(table: sheets.Table, side: sheets.Side) -> tuple[int, ...]:
         used = table.used(side)
         return tuple(line for line in ids if line in used)
     return ids
+
+
+def _width(text: str) -> int:
+    """In Latin letters: a Chinese, Japanese or Korean character takes two."""
+    return len(text) if text.isascii() else len(text) + sum(east_asian_width(sign) in "WF" for sign in text)
 
 
 def _window(start_name: str, count_name: str, usual: int, length: int) -> range:
@@ -86,9 +92,9 @@ class Grid:
         whole_digits = np.log10(np.abs(numbers["value"]).clip(1, 1e15)).astype(int) + 1
         decimals = np.where(numbers["decimals"] == formats.ANY_DECIMALS, 15, numbers["decimals"])
         characters = int((whole_digits * 4 // 3 + decimals).max(initial=0)) + 2
-        row_label = max(map(len, (self.table.settings.corner, *self.table.rows.labels)))
-        column_label = max(map(len, self.table.columns.labels), default=0)
-        longest_word = max((len(word) for label in self.table.columns.labels for word in label.split()), default=0)
+        row_label = max(map(_width, (self.table.settings.corner, *self.table.rows.labels)))
+        column_label = max(map(_width, self.table.columns.labels), default=0)
+        longest_word = max((_width(word) for label in self.table.columns.labels for word in label.split()), default=0)
         width = round(min(max(characters, min(longest_word, 13), 10) * _CHARACTER_PIXELS + 14, 160))
         return {
             "column": width,

@@ -51,12 +51,13 @@ def heatmap(block: sheets.Block, width: int, height: int) -> Heatmap | None:
         else:
             marks = "dots"
             traces.append(_dots(x, y, is_estimate, min(cell_width, cell_height)))
-    label_length = 26 if width > 520 else 13
+    is_narrow = width < 460
+    label_length = 16 if is_narrow else 26
     layout = {
         "xaxis": _axis(x, [_abridged(label, label_length - 4) for label in columns])
         | {"side": "top", "range": [-0.5, len(x) - 0.5], "autotickangles": [0, -45, -90]},
         "yaxis": _axis(y, [_abridged(label, label_length) for label in rows]) | {"range": [len(y) - 0.5, -0.5]},
-        "coloraxis": _colour_axis(scale.ticks),
+        "coloraxis": _colour_axis(scale.ticks, is_narrow),
         "height": min(height, 130 + 64 * len(y)),
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8, "pad": 3},
         "font": {"family": "Inter, system-ui, sans-serif", "size": 11, "color": _INK},
@@ -70,6 +71,7 @@ def heatmap(block: sheets.Block, width: int, height: int) -> Heatmap | None:
         "plot_bgcolor": "rgba(0,0,0,0)",
         "separators": ".," if table.settings.decimal == "." else ",.",
         "showlegend": False,
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": "#8a92a3", "activecolor": "#4166e0"},
         "uirevision": f"{hash((tuple(block.rows), tuple(block.columns)))}",  # Zoom lasts while the lines do.
     }
     return Heatmap({"data": traces, "layout": layout, "image": _image_layout(table, marks)}, marks)
@@ -91,9 +93,11 @@ def _escaped(text: str) -> str:
 
 
 def _abridged(label: str, length: int) -> str:
-    """Cut in the middle: long labels often differ only at their ends."""
+    """Cut in the middle where there is room: long labels often differ only at their ends."""
     half = length // 2
-    return label if len(label) <= length else f"{label[:half].rstrip()}…{label[1 - half :].lstrip()}"
+    if len(label) <= length or half < 10:
+        return sheets.shortened(label, length)
+    return f"{label[:half].rstrip()}…{label[1 - half :].lstrip()}"
 
 
 def _packed(array: NDArray[np.float64], dtype: str = "f4") -> dict[str, str]:
@@ -173,7 +177,9 @@ def _axis(names: list[str], labels: list[str]) -> dict[str, Any]:
     return {"type": "category", "labelalias": aliases, "automargin": True, "showgrid": False, "ticks": ""}
 
 
-def _colour_axis(ticks: dict[float, str]) -> dict[str, Any]:
+def _colour_axis(ticks: dict[float, str], is_below: bool) -> dict[str, Any]:
     bar = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "thickness": 10, "outlinewidth": 0, "xpad": 6}
+    if is_below:
+        bar |= {"orientation": "h", "y": 0, "yanchor": "top"}
     steps = [[place / (len(SCALE) - 1), colour] for place, colour in enumerate(SCALE)]
     return {"cmin": 0, "cmax": 1, "colorscale": steps, "colorbar": bar}

@@ -35,8 +35,15 @@ def sniff_delimiter(text: str) -> str:
 
 
 def split(text: str, delimiter: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+    )
+    lines: list[list[str]] = []
     try:
-        return list(reader)
+        lines.extend(reader)
     except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} cannot be read ({error}). Is a quote left open?") from error
+        if delimiter != "\t":
+            raise InputError(f"Row {len(lines) + 1} has a quote that is not closed where its cell ends.") from error
+        # Spreadsheets copy a cell's own quotes as they are.
+        return [line.split("\t") for line in text.splitlines()]
+    return lines

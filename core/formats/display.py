@@ -47,7 +47,9 @@ class Style:
         return f"{self._rounded(low, places)} to {self._rounded(high, places)}"
 
     def roughly(self, value: float, significant: int = 2) -> str:
-        return self._rounded(value, self._no_finer_than_entered(_places(value, significant), 2))
+        """With no trailing zeros after the decimal mark."""
+        rounded = round(float(value), self._no_finer_than_entered(_places(value, significant), 2))
+        return show_number(Number(rounded, ANY_DECIMALS, self.unit), self.decimal)
 
     def _supported_places(self, value: float, width: float) -> int:
         if width > 0:

@@ -19,8 +19,12 @@ def read_text(text: str, decimal: str = "") -> Source:
     text = text.removeprefix("\ufeff")
     if not text.strip():
         raise InputError("There is no table here: the text is empty.")
+    if "\0" in text:
+        raise InputError("The text holds a NUL character, so it is damaged or is not CSV or TSV.")
     delimiter = sniff_delimiter(text)
     lines = [line for line in map(_trimmed, split(text, delimiter)) if line]
+    indent = min((next(j for j, field in enumerate(line) if field.strip()) for line in lines), default=0)
+    lines = [line[indent:] for line in lines] if indent else lines
     heading = [line[0] for line in takewhile(lambda line: len(line) == 1 and _is_word(line[0]), lines)]
     lines = lines[len(heading) :]
     if not lines:

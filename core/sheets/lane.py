@@ -35,7 +35,6 @@ class Lane:
         self._signals = _SPAWN.RawValue(worker.Signals)
         self._waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._running: Job | None = None
-        self._closed = False
         self._lock = threading.Lock()
         self._executor = self._new_executor()
         self._thread = threading.Thread(target=self._serve, name=f"{name} fits", daemon=True)
@@ -54,8 +53,7 @@ class Lane:
                 self._signals.stop = True
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = self._signals.stop = True
+        self._signals.quit = True
         self._waiting.put(None)
         self._thread.join()
         self._executor.shutdown(cancel_futures=True)
@@ -68,7 +66,7 @@ class Lane:
     def _serve(self) -> None:
         while job := self._waiting.get():
             with self._lock:
-                if self._closed or not job.wanted_by:
+                if self._signals.quit or not job.wanted_by:
                     continue
                 self._running, self._signals.stop, self._signals.progress = job, False, 0.0
             try:
@@ -93,6 +91,8 @@ class Lane:
                 future = self._executor.submit(worker.fit, task.problem, task.settings)
                 return future.result()
             except BrokenExecutor:
+                if self._signals.quit:
+                    raise worker.Superseded from None
                 _logger.warning("A fit worker died; starting another")
                 crashes += future is not None  # One that died while idle is not this job's fault.
                 self._executor.shutdown(wait=False)

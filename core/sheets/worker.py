@@ -18,7 +18,7 @@ MAX_SECONDS = 600
 class Signals(ctypes.Structure):
     """Shared with the server: an executor can neither report progress nor stop a running job."""
 
-    _fields_ = [("progress", ctypes.c_double), ("stop", ctypes.c_bool)]
+    _fields_ = [("progress", ctypes.c_double), ("stop", ctypes.c_bool), ("quit", ctypes.c_bool)]
 
 
 class Superseded(Exception):
@@ -55,6 +55,7 @@ def fit(problem: Problem, settings: Settings) -> Model:
 
 
 def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
+    parent = multiprocessing.parent_process()
+    while parent and parent.is_alive() and not _signals.quit:
+        parent.join(0.25)
+    os._exit(0)

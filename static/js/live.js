@@ -83,7 +83,8 @@ function filtersChanged() {
 }
 
 export function startLive() {
-  on("saved", refresh);
+  // Even at the same revision: a poll may have outrun the answer, and the edit is still painted over its cell.
+  on("saved", redraw);
   $("#filters").addEventListener("input", filtersChanged);
   $("#filters").addEventListener("submit", (event) => event.preventDefault());
   scroller.addEventListener("scroll", () => coversView() || refresh(), { passive: true });

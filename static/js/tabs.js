@@ -20,7 +20,10 @@ const tabs = [...document.querySelectorAll("[role=tab]")];
 let current = tabs.find((tab) => tab.dataset.tab === remembered("tab")) ?? tabs[0];
 let plotly;
 let imageLayout;
+let drawnSize;
 let timer;
+
+const plotSize = () => `${plot.clientWidth} ${plot.clientHeight}`;
 
 const loadPlotly = () =>
   (plotly ??= new Promise((onload, onerror) => {
@@ -51,6 +54,8 @@ function loadSoon(delay = SETTLE_MS) {
 async function draw({ data, layout, image }) {
   const isFirst = plot.hasAttribute("data-loading");
   plot.removeAttribute("data-loading");
+  drawnSize = plotSize();
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // A finger must be able to scroll the page.
   Object.assign(layout, { width: plot.clientWidth, height: Math.min(layout.height, plot.clientHeight) });
   imageLayout = image;
   const download = { name: "Download as PNG", icon: Plotly.Icons.camera, click: downloadImage };
@@ -88,11 +93,7 @@ export function startTabs() {
     current.focus();
   });
   on("rendered", ({ isNews }) => isNews && loadSoon());
+  on("saved", () => current !== tabs[0] && loadSoon());
   open(current);
-  let size;
-  new ResizeObserver(() => {
-    const previous = size;
-    size = `${plot.offsetWidth} ${plot.offsetHeight}`;
-    if (previous && !plot.hidden && size !== previous) loadSoon();
-  }).observe(plot);
+  new ResizeObserver(() => drawnSize && !plot.hidden && plotSize() !== drawnSize && loadSoon()).observe(plot);
 }

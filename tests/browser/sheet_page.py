@@ -1,0 +1,100 @@
+from playwright.sync_api import expect
+
+
+class SheetPage:
+    """A sheet as its user handles it. Cells count from 0; -1 is the labels."""
+
+    def __init__(self, page):
+        self.page, self.keyboard = page, page.keyboard
+        self.status, self.selection, self.notices = map(page.locator, ("#saving", "#selection", "#notices"))
+
+    @property
+    def url(self):
+        return self.page.url.partition("?")[0]
+
+    def cell(self, row, column):
+        return self.page.locator(f'#grid tr[aria-rowindex="{row + 2}"] > [aria-colindex="{column + 2}"]')
+
+    def click(self, row, column, **options):
+        self.page.mouse.move(0, 0)
+        self.cell(row, column).click(**options)
+
+    def press(self, *keys):
+        for key in keys:
+            self.keyboard.press(key)
+
+    def enter(self, row, column, text):
+        self.click(row, column)
+        self.keyboard.type(text)
+        self.press("Enter")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def menu(self, name, item):
+        self.button(name).click()
+        self.button(item).click()
+
+    def paste(self, text):
+        """Through the real clipboard."""
+        self.page.evaluate(
+            """text => {
+                const fill = event => {
+                    event.stopPropagation();
+                    event.preventDefault();
+                    event.clipboardData.setData("text/plain", text);
+                };
+                document.addEventListener("copy", fill, {capture: true, once: true});
+            }""",
+            text,
+        )
+        self.press("ControlOrMeta+c", "ControlOrMeta+v")
+
+    def copied(self):
+        """Copies the selection, and returns the clipboard's text and HTML."""
+        self.page.evaluate("""() => document.addEventListener("copy", ({clipboardData}) =>
+            window.copied = ["text/plain", "text/html"].map(type => clipboardData.getData(type)), {once: true})""")
+        self.press("ControlOrMeta+c")
+        return self.page.evaluate("copied")
+
+    def settled(self):
+        """Everything is saved, and the grid shows it with current estimates."""
+        expect(self.page.locator("#grid")).to_be_visible()
+        self.until("""const {view} = await import("/static/js/view.js");
+            const {pendingAfter} = await import("/static/js/outbox.js");
+            return view.fit && view.fit !== "running" && !pendingAfter(view.revision).length;""")
+        return self
+
+    def until(self, body):
+        self.page.evaluate(f"""async () => {{
+            const deadline = Date.now() + 30000;
+            while (!(await (async () => {{ {body} }})())) {{
+                if (Date.now() > deadline) throw new Error("it never happened");
+                await new Promise(resolve => setTimeout(resolve, 20));
+            }}
+        }}""")
+
+    def entered(self):
+        """The rendered table without its estimates, with / between its rows."""
+        return self.settled().page.evaluate("""() => [...document.querySelector("#grid").rows]
+            .filter(row => !row.cells[0].matches(".spare"))
+            .map(row => [...row.cells].filter(cell => !cell.matches(".spare"))
+                .map(cell => cell.dataset.estimate ? "" : cell.textContent).join(",")).join(" / ")""")
+
+    def estimates(self):
+        cells = self.settled().page.locator("[role=gridcell][data-estimate]")
+        return cells.evaluate_all("cells => cells.map(cell => Number(cell.dataset.estimate))")
+
+    def active(self):
+        cell = self.page.locator("#active")
+        return tuple(cell.evaluate("cell => [cell.parentElement.ariaRowIndex - 2, cell.ariaColIndex - 2]"))
+
+    def heatmap(self):
+        expect(self.page.locator("#plot .hm image").first).to_be_attached()
+        return self.page.evaluate("document.querySelector('#plot').data[0]")
+
+    def link(self, name):
+        self.button("Share").click()
+        url = self.page.locator(f"#{name}-link").input_value()
+        self.press("Escape")
+        return url

@@ -1,0 +1,81 @@
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support import generated
+
+
+def serious_findings(page):
+    violations = Axe().run(page).response["violations"]
+    return [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_no_page_has_a_serious_accessibility_finding(server, visit, scheme):
+    sheet = visit(server.url, color_scheme=scheme)
+    found = serious_findings(sheet.page)
+    sheet.page.get_by_text("Graduate pay").click()
+    sheet.settled().enter(0, 0, "12o")
+    sheet.enter(25, 0, "50000")
+    sheet.settled().heatmap()
+    found += serious_findings(sheet.page)
+    sheet.page.get_by_role("tab", name="Methods").click()
+    expect(sheet.page.get_by_label("Lowest")).to_be_visible()
+    found += serious_findings(sheet.page)
+    for name in ("Share", "History", "Import", "Export", "Rows"):
+        sheet.button(name).click()
+        expect(sheet.page.locator("dialog[open] [data-loaded]:empty")).to_have_count(0)
+        found += serious_findings(sheet.page)
+        sheet.press("Escape")
+    viewer = visit(sheet.link("view"), color_scheme=scheme).settled()
+    assert found + serious_findings(viewer.page) == []
+
+
+def test_the_keyboard_can_leave_the_grid(sheet):
+    expect(sheet.page.locator("#editor")).to_have_attribute("aria-activedescendant", "active")
+    sheet.press("Escape", "Tab")
+    expect(sheet.page.get_by_role("tab", name="Heatmap")).to_be_focused()
+
+
+def test_numeric_labels_get_equal_columns_and_three_kinds_of_cell_differ(server, visit):
+    body = {"rows": list("abcd"), "columns": ["1", "2", "10", "11+"]}
+    sheet = visit(server.create(body | {"values": [[0, 1, 2, 3], [1, None, 3, 4], [2, 3, 4, 5], [None] * 4]})[0])
+    sheet.settled().until("return document.querySelector('#plot').textContent.includes('≈')")
+    ticks = sheet.page.locator("#plot .xtick text")
+    expect(ticks).to_have_text(body["columns"])
+    middles = [(box := tick.bounding_box())["x"] + box["width"] / 2 for tick in ticks.all()]
+    assert [middles[2] - middles[1], middles[3] - middles[2]] == pytest.approx([middles[1] - middles[0]] * 2, abs=1.5)
+
+    look = "cell => [cell.textContent !== '', getComputedStyle(cell).fontStyle].join()"
+    assert [sheet.cell(*at).evaluate(look) for at in ((0, 0), (3, 0), (1, 1))] == [
+        "true,normal",
+        "false,normal",
+        "true,italic",
+    ]
+    drawn = sheet.heatmap()
+    assert (drawn["text"][0][0], drawn["text"][3][0], drawn["text"][1][1][0]) == ("0", "", "≈")
+    assert not re.search("nan|null", str(drawn["hovertext"]), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (201, 41)])
+def test_pointing_at_the_heatmap_names_a_cell_and_a_click_selects_it(server, visit, shape):
+    body, (row, column) = generated(*shape, known=1), (size // 2 for size in shape)
+    body["values"][row][column] = None
+    sheet = visit(server.create(body)[1]).settled()
+    sheet.until("return document.querySelector('#plot').data?.length")
+    area = sheet.page.locator("#plot .nsewdrag")
+    area.hover()
+    expect(sheet.page.locator("#plot .hovertext")).to_contain_text(re.compile(r"School .*Major .*\d,\d{3} e"))
+    area.click()
+    expect(sheet.selection).to_contain_text(body["columns"][column])
+
+
+def test_the_heatmap_downloads_as_an_image_and_has_no_cloud_button(sheet):
+    sheet.heatmap()
+    expect(sheet.page.locator("#plot .modebar-btn")).to_have_count(2)
+    sheet.page.locator("#plot").hover()
+    with sheet.page.expect_download() as download:
+        sheet.page.locator("#plot .modebar-btn").first.click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")

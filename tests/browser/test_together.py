@@ -1,0 +1,117 @@
+import re
+
+from playwright.sync_api import expect
+
+
+def test_a_colleagues_edit_appears_highlighted_without_disturbing_typing(sheet, visit):
+    colleague = visit(sheet.url).settled()
+    sheet.click(1, 2)
+    sheet.keyboard.type("7")
+    colleague.enter(0, 0, "71")
+    expect(sheet.cell(0, 0)).to_have_class(re.compile("changed"))
+    sheet.keyboard.type("7")
+    sheet.press("Enter")
+    assert "North,71,50,80 / East,66,48,77" in sheet.entered()
+    expect(sheet.cell(0, 0)).not_to_have_class(re.compile("changed"))
+
+
+def test_a_half_typed_title_outlasts_a_colleagues_edit(server, sheet):
+    sheet.page.get_by_label("Title").fill("Half")
+    server.write(sheet.url, "North", "Law", 71)
+    expect(sheet.cell(0, 0)).to_have_text("71")
+    sheet.keyboard.type(" done")
+    sheet.press("Tab")
+    assert server.table(sheet.settled().url)["title"] == "Half done"
+
+
+def test_on_one_cell_the_later_wins_and_the_other_is_told(sheet, visit):
+    colleague = visit(sheet.url).settled()
+    colleague.button("History").click()
+    colleague.page.get_by_label("Your name").fill("Finance <team>")
+    colleague.press("Escape")
+    sheet.enter(0, 0, "1")
+    sheet.settled()
+    colleague.enter(0, 0, "2")
+    expect(sheet.notices).to_contain_text("Finance <team> changed North / Law from your 1 to 2.")
+    assert sheet.entered() == colleague.entered()
+    expect(colleague.notices).to_be_empty()
+
+
+def test_a_value_lands_in_its_cell_when_a_row_above_is_deleted(sheet, visit):
+    colleague = visit(sheet.url).settled()
+    sheet.click(2, 0)
+    sheet.keyboard.type("6")
+    colleague.menu("Rows", "Delete row")
+    expect(sheet.cell(0, -1)).to_have_text("East")
+    sheet.press("0", "Enter")
+    assert sheet.entered() == ",Law,Art,Math / East,66,48, / South,60,41,69 / West,75,55,88"
+    assert sheet.active() == (2, 0)
+
+
+def test_a_value_for_a_deleted_row_is_refused_visibly(sheet, visit):
+    colleague = visit(sheet.url).settled()
+    sheet.keyboard.type("42")
+    colleague.menu("Rows", "Delete row")
+    expect(sheet.cell(0, -1)).to_have_text("East")
+    sheet.press("Enter")
+    expect(sheet.notices).to_contain_text("“42” was not saved: its row has been deleted.")
+    assert "42" not in sheet.entered()
+
+
+def test_history_shows_a_cleared_sheet_and_restores_it_in_one_step(sheet, visit):
+    before, colleague = sheet.entered(), visit(sheet.url).settled()
+    colleague.press("ControlOrMeta+a", "Delete")
+    expect(sheet.page.locator("#summary")).to_contain_text("No numbers yet")
+    sheet.button("History").click()
+    expect(sheet.page.locator("#history li").first).to_contain_text("Cleared 10 cells")
+    sheet.button("Restore version 0").click()
+    assert sheet.entered() == before
+
+
+def test_an_old_version_is_viewed_linked_to_and_restored(sheet, visit):
+    sheet.enter(0, 0, "1")
+    sheet.enter(0, 0, "2")
+    sheet.settled().button("History").click()
+    sheet.page.get_by_label("View version 1").click()
+    expect(sheet.page.get_by_text("This is version 1")).to_be_visible()
+    assert "North,1," in visit(sheet.link("view")).entered()
+    sheet.button("Restore this version").click()
+    expect(sheet.status).to_have_text("Saved")
+    assert "North,1," in sheet.entered()
+    sheet.button("History").click()
+    expect(sheet.page.locator("#history li")).to_contain_text(["Restored version 1", "from 1 to 2", "from 70 to 1"])
+
+
+def test_replacing_the_edit_link_shuts_out_its_holders(sheet, visit):
+    colleague = visit(sheet.url).settled()
+    sheet.button("Share").click()
+    sheet.page.get_by_text("Replace the edit link").click()
+    sheet.button("End it and make a new one").click()
+    expect(colleague.page.locator("#trouble")).to_contain_text("it was replaced")
+    expect(sheet.page.locator("#edit-link")).to_have_value(sheet.url)
+    colleague.enter(0, 0, "1")
+    expect(colleague.status).to_have_text("Not saved")
+
+
+def test_a_deleted_sheet_is_gone_from_its_link_and_from_home(sheet):
+    url = sheet.url
+    sheet.menu("More", "Delete this sheet")
+    sheet.button("Delete the sheet").click()
+    expect(sheet.page.get_by_text("The sheet is deleted")).to_be_visible()
+    expect(sheet.page.locator("#recent")).to_be_hidden()
+    sheet.page.goto(url)
+    expect(sheet.page.get_by_role("heading")).to_have_text("There is no sheet here")
+
+
+def test_an_import_merges_by_label_as_one_undoable_change(sheet):
+    before = sheet.entered()
+    sheet.button("Import").click()
+    for text in ("words", ",Math,Music\nEast,77,\nPort,1,2"):
+        sheet.page.locator("#import textarea").fill(text)
+        sheet.page.locator("#import").get_by_role("button", name="Import").click()
+        if text == "words":
+            expect(sheet.page.locator("#import [role=alert]")).to_contain_text("no table here")
+    expect(sheet.cell(4, -1)).to_have_text("Port")
+    assert sheet.entered().endswith("East,66,48,77, / South,,41,69, / West,75,55,88, / Port,,,1,2")
+    sheet.button("Undo").click()
+    assert sheet.entered() == before

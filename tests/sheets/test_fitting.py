@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import sheets
+from core.formats import read_payload
+from tests.support import eventually, generated
+
+
+@pytest.fixture(scope="module")
+def fits(new_desk):
+    fits = sheets.Fits(new_desk().engine, max_waiting=2)
+    yield fits
+    fits.close()
+
+
+def fitted(fits, desk):
+    return eventually(lambda: not (fit := fits.follow(desk.sheet.id, desk.table)).running and fit)
+
+
+def slow_table():
+    table = sheets.Table.from_source(read_payload(generated(600, 100)))
+    return replace(table, settings=replace(table.settings, method="sgd", steps=10_000, rank=60))
+
+
+def test_old_estimates_line_up_while_a_new_fit_runs(fits, desk):
+    east, art = desk.id("East"), desk.id("Art")
+    before = fitted(fits, desk).estimates.at([east], [art]).values[0, 0]
+    desk.edit("insert", side="rows", beside=0, after=True, ids=[777])
+    fit = fits.follow(desk.sheet.id, desk.table)
+    assert fit.running
+    np.testing.assert_equal(fit.estimates.at([777, east], [art]).values, [[np.nan], [before]])
+
+
+def test_a_sorted_sheet_needs_no_new_fit(fits, desk):
+    fitted(fits, desk)
+    desk.edit("sort", side="rows", by=0, descending=True)
+    assert not fits.follow(desk.sheet.id, desk.table).running
+
+
+def test_a_long_fit_reports_progress_blocks_no_quick_one_and_gives_way(fits, new_desk):
+    large, small = new_desk(), new_desk(",A,B\na,1,2\nb,3,")
+    slow = slow_table()
+    eventually(lambda: fits.follow(large.sheet.id, slow).progress)
+    assert fitted(fits, small).estimates
+    with pytest.raises(sheets.Busy):
+        fits.current(replace(slow, settings=replace(slow.settings, method="svd")), wait=0.01)
+    assert fits.follow(large.sheet.id, slow).progress < 0.5
+
+    quick = replace(slow, settings=replace(slow.settings, method="average"))
+    eventually(lambda: not fits.follow(large.sheet.id, quick).running)
+    assert fits.follow(large.sheet.id, slow).running  # It was cut short, so it starts again.
+    fits.follow(large.sheet.id, quick)

@@ -1,0 +1,108 @@
+import html
+import json
+import re
+import socket
+
+import pytest
+
+from app import create_app
+from tests.support import PAY
+
+EDIT = json.dumps([{"id": "a", "kind": "transpose"}])
+
+
+@pytest.fixture(scope="module")
+def routes(tmp_path_factory):
+    """Every (method, path) under a link, from the app's own map, so that a new route is covered too."""
+    app = create_app(data=tmp_path_factory.mktemp("routes"))
+    app.extensions["gapsheet"].close()
+    found = []
+    for rule in app.url_map.iter_rules():
+        if "token" in rule.arguments:
+            path = rule.rule.partition("<token>")[2]
+            paths = [f"/{name}" for name in re.findall("'(.+?)'", path)] or [path]
+            found += [(method, path) for method in rule.methods - {"HEAD", "OPTIONS"} for path in paths]
+    assert {("POST", "/cells"), ("GET", "/table.csv"), ("GET", "")} < set(found)
+    return found
+
+
+def share_links(server, url):
+    page = server.http.get(f"{url}/share").text
+    return {name: html.unescape(link) for name, link in re.findall(r'id="(\w+)-link" value="(.+?)"', page)}
+
+
+def test_a_view_link_cannot_write_by_any_route(server, routes, edit_url, view_url):
+    before = share_links(server, edit_url)
+    for method, path in routes:
+        if method != "GET" and path != "/copy":
+            assert server.http.request(method, view_url + path, data={"edits": EDIT}).status_code == 403, path
+    assert share_links(server, edit_url) == before  # The same tokens, and the same revision.
+
+
+def test_a_view_token_opens_no_edit_route(server, routes, view_url):
+    for method, path in routes:
+        assert server.http.request(method, view_url.replace("/view/", "/edit/") + path).status_code == 404, path
+
+
+def test_no_answer_to_a_viewer_holds_the_edit_token(server, routes, edit_url, view_url):
+    server.write(edit_url, "North", "Law", 71)
+    token, pin = edit_url.rpartition("/")[2], share_links(server, edit_url)["pinned"].partition("?")[2]
+    for method, path in [*routes, ("GET", "/nowhere")]:
+        for query in ("row=1&column=5&since=0", pin):
+            for headers in ({}, {"Accept": "text/html"}, {"HX-Request": "true"}):
+                answer = server.http.request(
+                    method, f"{view_url}{path}?{query}", headers=headers, follow_redirects=True
+                )
+                assert answer.status_code < 500, path
+                assert token not in f"{answer.url}{answer.headers}{answer.content}", path
+
+
+def test_a_viewer_sees_no_past_but_the_version_that_was_sent(server, edit_url, view_url):
+    server.write(edit_url, "North", "Law", 71)
+    pin = share_links(server, edit_url)["pinned"].partition("?")[2]
+    server.write(edit_url, "North", "Law", 72)
+    assert server.http.get(f"{view_url}/table.json?{pin}").json()["values"][0][0] == 71
+    assert server.http.get(f"{view_url}/table.json?{pin.replace('at=1', 'at=0')}").status_code == 404
+    assert server.http.get(f"{view_url}/history").status_code == 403
+
+
+def test_a_write_from_a_foreign_origin_is_refused(server, routes, edit_url):
+    writes = [edit_url + path for method, path in routes if method == "POST"] + ["/api/sheets", "/sheets/blank"]
+    for url in writes:
+        for origin in ("http://elsewhere.example", "null", "http://127.0.0.1:1"):
+            assert server.http.post(url, json=PAY, headers={"Origin": origin}).status_code == 403, url
+    assert server.http.post("/api/sheets", json=PAY, headers={"Origin": server.url}).status_code == 201
+
+
+@pytest.mark.parametrize("host", ["localhost:1", "192.0.2.7:8000", "[::1]:8000", socket.gethostname()])
+def test_this_machines_names_are_accepted(server, host):
+    assert server.http.get("/", headers={"Host": host}).status_code == 200
+
+
+def test_another_name_is_refused_with_the_setting_that_allows_it(server, edit_url):
+    response = server.http.get(edit_url, headers={"Host": "elsewhere.example"})
+    assert (response.status_code, "--base-url" in response.text) == (400, True)
+
+
+def test_every_answer_carries_the_content_policy(server, routes, edit_url):
+    for url in ["/", "/nowhere", *(edit_url + path for method, path in routes if method == "GET")]:
+        headers = server.http.get(url).headers
+        assert headers["Content-Security-Policy"].startswith("default-src 'self'")
+        assert (headers["Referrer-Policy"], headers["Cache-Control"]) == ("same-origin", "no-store")
+
+
+@pytest.mark.parametrize(("role", "other"), [("edit", "view"), ("view", "edit")])
+def test_replacing_a_link_ends_the_old_one_and_leaves_the_other(server, edit_url, role, other):
+    old = share_links(server, edit_url)
+    answer = server.http.post(f"{edit_url}/links/{role}", follow_redirects=True)
+    new = share_links(server, str(answer.url).partition("#")[0] if role == "edit" else edit_url)
+    assert [server.http.get(url).status_code for url in (old[role], new[role])] == [404, 200]
+    assert new[other] == old[other]
+
+
+def test_a_viewers_copy_is_their_own_and_has_no_history(server, edit_url, view_url):
+    server.write(edit_url, "North", "Law", 71)
+    copy = server.http.post(f"{view_url}/copy").headers["Location"]
+    assert "Wrote" not in server.http.get(f"{copy}/history").text
+    server.write(copy, "North", "Art", 1)
+    assert (server.entered(copy)[0], server.entered(edit_url)[0]) == ("North,71,1,80", "North,71,50,80")
