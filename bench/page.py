@@ -13,7 +13,7 @@ from tests.support import Server, generated
 
 # Milliseconds from the Enter key until the frame after `isDone` first holds.
 AFTER_ENTER = """isDone => { window.timing = new Promise(resolve => {
-    const before = document.querySelector("#grid"), check = new Function("old", `return ${isDone}`);
+    const before = grid.dataset.state, check = new Function("old", `return ${isDone}`);
     document.addEventListener("keydown", function start({key, timeStamp}) {
         if (key !== "Enter") return;
         document.removeEventListener("keydown", start);
@@ -22,10 +22,10 @@ AFTER_ENTER = """isDone => { window.timing = new Promise(resolve => {
             watcher.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)));
         });
-        watcher.observe(document.body, {subtree: true, childList: true});
+        watcher.observe(document.body, {subtree: true, childList: true, attributeFilter: ["data-state"]});
     });
 })}"""
-NEW_ESTIMATES = "grid !== old && grid.ariaBusy === 'false'"
+NEW_ESTIMATES = "grid.dataset.state !== old && grid.ariaBusy === 'false'"
 SAVED = "saving.textContent === 'Saved'"
 SCROLLED = """async () => {
     const start = performance.now(), row = Math.floor((scroller.scrollTop += 2000) / 28) + 10;

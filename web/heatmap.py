@@ -58,7 +58,7 @@ def heatmap(block: sheets.Block, width: int, height: int) -> Heatmap | None:
         | {"side": "top", "range": [-0.5, len(x) - 0.5], "autotickangles": [0, -45, -90]},
         "yaxis": _axis(y, [_abridged(label, label_length) for label in rows]) | {"range": [len(y) - 0.5, -0.5]},
         "coloraxis": _colour_axis(scale.ticks, is_narrow),
-        "height": min(height, 130 + 64 * len(y)),
+        "height": min(height, 200 + 56 * len(y)),
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8, "pad": 3},
         "font": {"family": "Inter, system-ui, sans-serif", "size": 11, "color": _INK},
         "hoverlabel": {
@@ -178,8 +178,10 @@ def _axis(names: list[str], labels: list[str]) -> dict[str, Any]:
 
 
 def _colour_axis(ticks: dict[float, str], is_below: bool) -> dict[str, Any]:
+    if is_below and len(ticks) > 3:
+        ticks = dict(list(ticks.items())[::2])
     bar = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "thickness": 10, "outlinewidth": 0, "xpad": 6}
     if is_below:
-        bar |= {"orientation": "h", "y": 0, "yanchor": "top"}
+        bar |= {"orientation": "h", "y": 0, "yanchor": "top", "tickangle": 0}
     steps = [[place / (len(SCALE) - 1), colour] for place, colour in enumerate(SCALE)]
     return {"cmin": 0, "cmax": 1, "colorscale": steps, "colorbar": bar}

@@ -50,7 +50,7 @@ def refresh() -> ResponseReturnValue:
     news = sheets.News()
     if 0 <= since < revision:
         with services().store.log(visit().sheet, revision) as log:
-            page = request.args.get("page", "") if visit().role == "edit" else ""
+            page = request.args.get("page") if visit().role == "edit" else None
             news = sheets.news_for(log, visit().table, page, since)
     return render_template("parts/live.html", **_live_parts(fit, news))
 

@@ -42,7 +42,7 @@ def clear(draft: Draft, rows: list[int], columns: list[int]) -> str:
 
 def paste(draft: Draft, rows: list[int], columns: list[int], text: str, height: int, width: int, decimal: str) -> str:
     """`rows` and `columns` run from the selection's corner to the table's end; it is `height` by `width`."""
-    table = draft.table
+    table, rows, columns = draft.table, list(dict.fromkeys(rows)), list(dict.fromkeys(columns))
     if _is_blank(table) and (source := _whole_table(text, decimal)):
         return import_table(draft, source)
     block = [line or [""] for line in split(text, "\t")] or [[""]]

@@ -19,7 +19,7 @@ class News:
     overwritten: list[str] = field(default_factory=list)  # Sentences about this page's own values.
 
 
-def news_for(log: Log, table: Table, page: str, since: int) -> News:
+def news_for(log: Log, table: Table, page: str | None, since: int) -> News:
     theirs = [change for change in log.since(max(since, log.revision - _CHANGES_READ)) if change.page != page]
     if not theirs:
         return News()

@@ -16,7 +16,10 @@ const ESTIMATE_STYLE = "font-style: italic; color: #2b55c7; background: #edf2ff"
 function selectedCells() {
   const [rows, columns] = SIDES.map((side) => {
     const { first, last } = range()[side];
-    return Array.from({ length: Math.max(Math.min(last, ids(side).length - 1) - first + 1, 1) }, (_, step) => first + step);
+    return Array.from(
+      { length: Math.max(Math.min(last, ids(side).length - 1) - first + 1, 1) },
+      (_, step) => first + step,
+    );
   });
   const from = (table, first) => {
     const lines = rows.map((i) => columns.map((j) => cellAt({ rows: i, columns: j }, table, first)));
@@ -28,8 +31,14 @@ function selectedCells() {
 /** Synchronous, because the clipboard can be written only during its event. */
 function fetchWindow(rows, columns, read) {
   const url = new URL(urls.window, location);
-  const wanted = { top: Math.max(rows[0], 0), height: rows.length, left: Math.max(columns[0], 0), width: columns.length };
-  for (const [name, value] of Object.entries({ ...wanted, ...filters(), axes: view.axes })) url.searchParams.set(name, value);
+  const wanted = {
+    top: Math.max(rows[0], 0),
+    height: rows.length,
+    left: Math.max(columns[0], 0),
+    width: columns.length,
+  };
+  for (const [name, value] of Object.entries({ ...wanted, ...filters(), axes: view.axes }))
+    url.searchParams.set(name, value);
   const request = new XMLHttpRequest();
   try {
     request.open("GET", url, false);
@@ -52,7 +61,10 @@ const tabSeparated = (lines, text) => lines.map((line) => line.map((cell) => quo
 function copy(event) {
   event.preventDefault();
   const lines = selectedCells();
-  if (!lines) return notify("Those cells could not be copied. For so many, use Export."), false;
+  if (!lines) {
+    notify("Those cells could not be copied. For so many, use Export.");
+    return false;
+  }
   const table = document.createElement("table");
   for (const line of lines) {
     const row = table.insertRow();
@@ -63,7 +75,11 @@ function copy(event) {
       copied.dataset.estimate = "";
     }
   }
-  markAsOurs(table, tabSeparated(lines, (cell) => (cell.dataset.estimate ? "" : cell.textContent)) + "\n", view.decimal);
+  markAsOurs(
+    table,
+    tabSeparated(lines, (cell) => (cell.dataset.estimate ? "" : cell.textContent)) + "\n",
+    view.decimal,
+  );
   event.clipboardData.setData("text/plain", tabSeparated(lines, safeText));
   event.clipboardData.setData("text/html", `<meta charset="utf-8">${table.outerHTML}`);
   return true;
@@ -86,7 +102,14 @@ function paste(event) {
 
 const whenSelecting = (listener) => (event) => isEditing() || listener(event);
 editor.addEventListener("copy", whenSelecting(copy));
-editor.addEventListener("cut", whenSelecting((event) => copy(event) && canEdit && clear()));
+editor.addEventListener(
+  "cut",
+  whenSelecting((event) => copy(event) && canEdit && clear()),
+);
 editor.addEventListener("paste", whenSelecting(paste));
 // Safari sends no copy event for an empty field unless it is asked to.
-for (const type of ["beforecopy", "beforecut"]) editor.addEventListener(type, whenSelecting((event) => event.preventDefault()));
+for (const type of ["beforecopy", "beforecut"])
+  editor.addEventListener(
+    type,
+    whenSelecting((event) => event.preventDefault()),
+  );

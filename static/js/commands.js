@@ -50,6 +50,10 @@ const COMMANDS = { undo, redo, insert, move, sort, delete: remove, transpose: ()
 delegate("click", "[data-command]", (button) => {
   commit();
   button.closest("[popover]")?.hidePopover();
-  COMMANDS[button.dataset.command](button.closest("[data-side]")?.dataset.side, "after" in button.dataset, button.dataset);
+  COMMANDS[button.dataset.command](
+    button.closest("[data-side]")?.dataset.side,
+    "after" in button.dataset,
+    button.dataset,
+  );
   if (matchMedia("(pointer: fine)").matches) focusGrid();
 });

@@ -40,7 +40,8 @@ delegate("click", "[data-needs-saved]", holdUntilSaved);
 delegate("htmx:after:settle", "#share-body", (body) => {
   for (const input of body.querySelectorAll("[data-link]")) {
     const link = new URL(input.value);
-    for (const [name, value] of new URLSearchParams(location.search)) if (name !== "at") link.searchParams.set(name, value);
+    for (const [name, value] of new URLSearchParams(location.search))
+      if (name !== "at") link.searchParams.set(name, value);
     input.value = link;
   }
 });
@@ -65,7 +66,10 @@ if ($("#author")) {
 }
 
 delegate("submit", "[data-restores], .callout", (form, event) => {
-  if (!canEdit) return form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "author", value: sender().author }));
+  if (!canEdit)
+    return form.append(
+      Object.assign(document.createElement("input"), { type: "hidden", name: "author", value: sender().author }),
+    );
   event.preventDefault();
   change({ kind: "restore", revision: Number(form.dataset.restores) });
   $("#history").close();

@@ -62,7 +62,12 @@ export function placeEditor() {
     const position = activePlace()[side];
     return position < 0 ? { start: scroll, size: labels } : { start: labels + position * line, size: line };
   });
-  Object.assign(editor.style, { top: `${down.start}px`, left: `${across.start}px`, minHeight: `${down.size}px`, minWidth: `${across.size}px` });
+  Object.assign(editor.style, {
+    top: `${down.start}px`,
+    left: `${across.start}px`,
+    minHeight: `${down.size}px`,
+    minWidth: `${across.size}px`,
+  });
 }
 
 for (const type of ["compositionstart", "input"]) editor.addEventListener(type, () => editing || begin());

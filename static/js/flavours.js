@@ -6,7 +6,9 @@ export function markAsOurs(table, enteredText, decimal) {
 
 export function pasted(clipboard) {
   const html = clipboard.getData("text/html");
-  const ours = html.includes("data-gapsheet") && new DOMParser().parseFromString(html, "text/html").querySelector("[data-gapsheet]");
+  const ours =
+    html.includes("data-gapsheet") &&
+    new DOMParser().parseFromString(html, "text/html").querySelector("[data-gapsheet]");
   if (ours) return { text: ours.dataset.gapsheet, decimal: ours.dataset.decimal ?? "" };
   return { text: clipboard.getData("text/plain"), decimal: "" };
 }

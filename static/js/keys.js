@@ -7,7 +7,12 @@ import { activePlace, extendTo, farPlace, goTo, select } from "./selection.js";
 import { redo, undo } from "./undo.js";
 import { ids, inView, lastPosition, reveal } from "./view.js";
 
-const ARROWS = { ArrowUp: ["rows", -1], ArrowDown: ["rows", 1], ArrowLeft: ["columns", -1], ArrowRight: ["columns", 1] };
+const ARROWS = {
+  ArrowUp: ["rows", -1],
+  ArrowDown: ["rows", 1],
+  ArrowLeft: ["columns", -1],
+  ArrowRight: ["columns", 1],
+};
 const SAFARI_COMPOSING = 229;
 let tabbedFrom = null; // Enter returns to the column where a run of Tabs began.
 let mayLeave = false;
@@ -53,34 +58,50 @@ function enter(back) {
 
 /** Says whether it dealt with the key. */
 function handle(event) {
-  const { key, shiftKey: shift, altKey: alt } = event;
   const control = event.ctrlKey || event.metaKey;
-  if (key === "Tab") return !mayLeave && !control && tab(shift);
-  if (key === "Enter") return enter(shift), true;
-  if (key === "Escape") return isEditing() ? cancel() : select(activePlace()), true;
-  if (isEditing() && (isAmending() || shift || control || alt || !(key in ARROWS))) return false;
-
-  if (key in ARROWS && alt) return canEdit && shift && (move(ARROWS[key][0], ARROWS[key][1] > 0), true);
-  if (destination(event, activePlace(), control)) {
-    commit();
-    if (shift) extendTo(destination(event, farPlace(), control));
-    else select(destination(event, activePlace(), control));
-    return reveal(farPlace()), true;
-  }
-  const action = shortcut(`${control && !alt ? "Control+" : ""}${shift ? "Shift+" : ""}${key.toLowerCase()}`);
+  if (event.key === "Tab") return !mayLeave && !control && tab(event.shiftKey);
+  const action = actionFor(event, control);
   action?.();
   return Boolean(action);
+}
+
+function actionFor(event, control) {
+  const { key, shiftKey: shift, altKey: alt } = event;
+  if (key === "Enter") return () => enter(shift);
+  if (key === "Escape") return isEditing() ? cancel : () => select(activePlace());
+  if (isEditing() && (isAmending() || shift || control || alt || !(key in ARROWS))) return undefined;
+  if (key in ARROWS && alt) return canEdit && shift ? () => move(ARROWS[key][0], ARROWS[key][1] > 0) : undefined;
+  if (destination(event, activePlace(), control)) return () => travel(event, control);
+  return shortcut(`${control && !alt ? "Control+" : ""}${shift ? "Shift+" : ""}${key.toLowerCase()}`);
+}
+
+function travel(event, toEdge) {
+  commit();
+  if (event.shiftKey) extendTo(destination(event, farPlace(), toEdge));
+  else select(destination(event, activePlace(), toEdge));
+  reveal(farPlace());
 }
 
 function shortcut(name) {
   const selectWhole = (side) => select({ ...activePlace(), [side]: 0 }, { ...farPlace(), [side]: end(side) });
   const anyone = {
-    "Control+a": () => select(bySide(() => -1), bySide(end)),
+    "Control+a": () =>
+      select(
+        bySide(() => -1),
+        bySide(end),
+      ),
     "Control+f": () => $("[name=find_rows]").select(),
     "Control+ ": () => selectWhole("rows"),
     "Shift+ ": () => selectWhole("columns"),
   };
-  const editors = { f2: amend, delete: clear, backspace: clear, "Control+z": undo, "Control+y": redo, "Control+Shift+z": redo };
+  const editors = {
+    f2: amend,
+    delete: clear,
+    backspace: clear,
+    "Control+z": undo,
+    "Control+y": redo,
+    "Control+Shift+z": redo,
+  };
   return anyone[name] ?? (canEdit ? editors[name] : undefined);
 }
 

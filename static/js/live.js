@@ -16,13 +16,18 @@ export const filters = () => Object.fromEntries(new FormData($("#filters")));
 const refresh = oneAtATime(async () => {
   clearTimeout(timer);
   const { rows, columns } = inView(0.6);
-  const window = { top: rows.start, height: rows.end - rows.start, left: columns.start, width: columns.end - columns.start };
+  const frame = {
+    top: rows.start,
+    height: rows.end - rows.start,
+    left: columns.start,
+    width: columns.end - columns.start,
+  };
   const shown = { since: view.revision, fit: mustRedraw || !coversView() ? "" : view.fit, axes: view.axes };
   const redrawing = mustRedraw;
   mustRedraw = false;
   const answer = await send(source, "GET", urls.live, {
     target: "#progress",
-    values: { ...shown, ...window, ...filters(), page: sender().page },
+    values: { ...shown, ...frame, ...filters(), page: sender().page },
   });
   mustRedraw ||= redrawing && !answer.ok;
   setTrouble("loading", answer.ok ? "" : `This page may be out of date. ${failure(answer)}`);
@@ -53,7 +58,13 @@ export function redraw() {
 export function holdsTyping(container) {
   const field = document.activeElement;
   if (!container.querySelector("[data-setting]")) return false;
-  return !isSaved() || (container.contains(field) && ["text", "textarea"].includes(field.type) && field.value !== field.defaultValue && !field.dataset.posted);
+  return (
+    !isSaved() ||
+    (container.contains(field) &&
+      ["text", "textarea"].includes(field.type) &&
+      field.value !== field.defaultValue &&
+      !field.dataset.posted)
+  );
 }
 
 source.addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {
@@ -61,6 +72,7 @@ source.addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {
   const state = tasks.map(({ fragment }) => fragment.querySelector("#grid")?.dataset.state).find(Boolean);
   const isOlder = state && JSON.parse(state).revision < view.revision;
   tasks.splice(0, tasks.length, ...tasks.filter((task) => !isOlder && !holdsTyping(targetOf(task))));
+  if (state && !isOlder) emit("rendering");
 });
 
 // At once, before any key can be read against the old positions.
@@ -72,7 +84,8 @@ $("#window").addEventListener("htmx:after:settle", () => {
 
 export function clearFilters() {
   if (!Object.values(filters()).some(Boolean)) return;
-  for (const input of $("#filters").elements) input.type === "checkbox" ? (input.checked = false) : (input.value = "");
+  for (const input of $("#filters").elements)
+    Object.assign(input, input.type === "search" ? { value: "" } : { checked: false });
   filtersChanged();
 }
 

@@ -45,7 +45,9 @@ export const flush = oneAtATime(async () => {
   while (unsent.length) {
     const batch = nextBatch();
     const edits = batch.map(({ edit }) => edit);
-    const answer = await send($("#send-edits"), "POST", urls.edits, { values: { edits: JSON.stringify(edits), ...sender() } });
+    const answer = await send($("#send-edits"), "POST", urls.edits, {
+      values: { edits: JSON.stringify(edits), ...sender() },
+    });
     const tooLarge = answer.response?.status === 413;
     const outcome = answer.ok && JSON.parse(answer.response.headers.get("X-Outcome"));
     failing = !outcome && !tooLarge;
@@ -82,7 +84,6 @@ function showStatus() {
 }
 
 if (canEdit) {
-  $("#send-edits").setAttribute("hx-config", "timeout:20s");
   showStatus();
   window.addEventListener("online", flush);
   window.addEventListener("beforeunload", (event) => unsent.some(({ kept }) => !kept) && event.preventDefault());

@@ -7,7 +7,7 @@ import { cellAt, ids, positionOf, renderedCount, view } from "./view.js";
 
 const HIGHLIGHT_MS = 2500;
 let highlights = [];
-let marked = [];
+const marked = [];
 
 function cellWithIds(row, column) {
   const place = { rows: positionOf("rows", row), columns: positionOf("columns", column) };
@@ -47,7 +47,9 @@ function growForPendingLines() {
   const grid = $("#grid");
   const spareCell = () => Object.assign(document.createElement("td"), { className: "spare" });
   const lacks = (side, shown) =>
-    view.end[side] === renderedCount(side) && view.first[side] + shown - 2 < ids(side).length && ids(side).length > renderedCount(side);
+    view.end[side] === renderedCount(side) &&
+    view.first[side] + shown - 2 < ids(side).length &&
+    ids(side).length > renderedCount(side);
   while (lacks("rows", grid.rows.length)) {
     grid.tBodies[0].insertRow().append(...[...grid.rows[0].cells].map(spareCell));
     grid.style.setProperty("--rows", ids("rows").length + 1);
@@ -71,12 +73,16 @@ export function paintChanges(changed = []) {
   for (const [row, column] of highlights.flat()) cellWithIds(row, column)?.classList.add("changed");
 }
 
-export function paintSelection() {
-  for (const cell of marked) {
+export function eraseSelection() {
+  for (const cell of marked.splice(0)) {
     cell.removeAttribute("aria-selected");
     cell.removeAttribute("id");
     cell.classList.remove("in-line");
   }
+}
+
+export function paintSelection() {
+  eraseSelection();
   const { rows, columns } = range();
   const within = ({ first, last }, position) => first <= position && position <= last;
   const mark = (cell, isSelected) => {
@@ -84,10 +90,10 @@ export function paintSelection() {
     else cell.classList.add("in-line");
     marked.push(cell);
   };
-  marked = [];
   eachCell((cell, i, j) => {
     const [inRows, inColumns] = [within(rows, i), within(columns, j)];
-    if ((inRows && inColumns) || (inRows && j < 0 && i >= 0) || (inColumns && i < 0 && j >= 0)) mark(cell, inRows && inColumns);
+    if ((inRows && inColumns) || (inRows && j < 0 && i >= 0) || (inColumns && i < 0 && j >= 0))
+      mark(cell, inRows && inColumns);
   });
   $("#grid").classList.toggle("ranged", isRange());
   const active = cellAt(activePlace());

@@ -25,7 +25,8 @@ function placeAt({ clientX, clientY }, through = []) {
 }
 
 const isActive = (place) => SIDES.every((side) => place[side] === activePlace()[side]);
-const isSelected = (place) => SIDES.every((side) => range()[side].first <= place[side] && place[side] <= range()[side].last);
+const isSelected = (place) =>
+  SIDES.every((side) => range()[side].first <= place[side] && place[side] <= range()[side].last);
 
 function drag(onMove, onDrop) {
   const dragging = new AbortController();
@@ -60,7 +61,14 @@ function dragLines(side, from) {
     const to = target(event);
     unmark();
     if (isSelected(to)) select(from);
-    else change({ kind: "move", side, ids: selectedIds(side), beside: idAt(side, to[side]), after: to[side] > from[side] });
+    else
+      change({
+        kind: "move",
+        side,
+        ids: selectedIds(side),
+        beside: idAt(side, to[side]),
+        after: to[side] > from[side],
+      });
   });
 }
 
@@ -69,8 +77,8 @@ surface.addEventListener("pointerdown", (event) => (isTouch = event.pointerType 
 // A tap arrives as a mousedown too. The first selects, and only the second brings up the keyboard.
 surface.addEventListener("mousedown", (event) => {
   event.preventDefault();
-  if (event.target === surface) return commit(), focusGrid();
   commit();
+  if (!event.target.closest("#grid")) return isTouch || focusGrid();
   const place = placeAt(event);
   if (isTouch) return isActive(place) ? amend() : goTo(place);
   focusGrid();

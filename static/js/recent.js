@@ -12,4 +12,8 @@ export function noteVisit(key, { url, title, canEdit }) {
 }
 
 export const forget = (key) => local.remove(PREFIX + key);
-export const visits = () => local.keys(PREFIX).map(local.get).sort((a, b) => b.time - a.time);
+export const visits = () =>
+  local
+    .keys(PREFIX)
+    .map(local.get)
+    .sort((a, b) => b.time - a.time);

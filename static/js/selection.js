@@ -1,8 +1,11 @@
 // The selected cell, and the range from it to `far`. Both hold on to ids, so they stay put when lines move.
 
+import { isSaved } from "./outbox.js";
 import { $, SIDES, bySide, clamp, emit, remember, remembered, urls } from "./page.js";
 import { oneAtATime, send } from "./requests.js";
 import { idAt, ids, lastPosition, positionOf, reveal } from "./view.js";
+
+const AFTER_SAVE_MS = 150; // A save and its estimates go first.
 
 const pin = (place) => ({ place, ids: bySide((side) => idAt(side, place[side])) });
 const inside = (place) => bySide((side) => clamp(place[side], -1, lastPosition(side)));
@@ -19,7 +22,7 @@ export function select(place, until = place) {
   active = pin(inside(place));
   far = pin(inside(until));
   emit("selected");
-  describe();
+  setTimeout(describe, isSaved() ? 0 : AFTER_SAVE_MS);
 }
 
 export function goTo(place) {
@@ -40,7 +43,9 @@ export function expect(side, id) {
 /** After a swap, find the selected lines again. */
 export function followIds() {
   [active, far] = [active, far].map((end) => {
-    const found = bySide((side) => (end.ids[side] === undefined ? lastPosition(side) : positionOf(side, end.ids[side])));
+    const found = bySide((side) =>
+      end.ids[side] === undefined ? lastPosition(side) : positionOf(side, end.ids[side]),
+    );
     if (SIDES.some((side) => found[side] === undefined && end.ids[side] === end.expected)) return end;
     return pin(inside(bySide((side) => found[side] ?? Math.min(end.place[side], ids(side).length - 1))));
   });
@@ -48,7 +53,10 @@ export function followIds() {
 
 /** The first and last selected position on each side. */
 export const range = () =>
-  bySide((side) => ({ first: Math.min(active.place[side], far.place[side]), last: Math.max(active.place[side], far.place[side]) }));
+  bySide((side) => ({
+    first: Math.min(active.place[side], far.place[side]),
+    last: Math.max(active.place[side], far.place[side]),
+  }));
 
 export const isRange = () => SIDES.some((side) => active.place[side] !== far.place[side]);
 
@@ -60,7 +68,8 @@ export function selectedIds(side) {
 
 export const describe = oneAtATime(async () => {
   const { rows: row = -1, columns: column = -1 } = active.ids;
-  await send($("#get-cell"), "GET", urls.cell, { target: "#selection", values: { row, column } });
+  const answer = await send($("#get-cell"), "GET", urls.cell, { target: "#selection", values: { row, column } });
+  if (!answer.ok) $("#selection").replaceChildren();
 });
 
 export function startSelection() {

@@ -9,7 +9,7 @@ import { focusGrid, placeEditor } from "./editor.js";
 import { startLive } from "./live.js";
 import { flush } from "./outbox.js";
 import { canEdit, on, pinned, storageKey, urls } from "./page.js";
-import { paintChanges, paintPending, paintSelection } from "./paint.js";
+import { eraseSelection, paintChanges, paintPending, paintSelection } from "./paint.js";
 import { noteVisit } from "./recent.js";
 import { describe, followIds, rememberSelection, startSelection } from "./selection.js";
 import { startTabs } from "./tabs.js";
@@ -17,6 +17,7 @@ import { readGrid, view } from "./view.js";
 
 const AT_REST_MS = 300;
 let resting;
+let isPaintDue = false;
 
 function paint() {
   paintPending();
@@ -29,9 +30,18 @@ function noteTitle() {
   if (!pinned) noteVisit(storageKey, { url: urls.sheet, title: view.title, canEdit });
 }
 
-on("posted", paint);
-on("failed", paint);
-on("selected", paint);
+// One key press may post an edit and move the selection twice; that is painted once, still within its event.
+function paintSoon() {
+  if (isPaintDue) return;
+  isPaintDue = true;
+  queueMicrotask(() => {
+    isPaintDue = false;
+    paint();
+  });
+}
+
+for (const name of ["posted", "failed", "selected"]) on(name, paintSoon);
+on("rendering", eraseSelection); // Its id would keep a cell from being morphed in place.
 on("rendered", ({ isNews }) => {
   followIds();
   paint();

@@ -50,8 +50,18 @@ export function measure() {
   const style = getComputedStyle($("#grid"));
   const pixels = (name) => parseFloat(style.getPropertyValue(name));
   return {
-    rows: { labels: corner.offsetHeight, line: pixels("--row"), room: scroller.clientHeight, scroll: scroller.scrollTop },
-    columns: { labels: corner.offsetWidth, line: pixels("--column"), room: scroller.clientWidth, scroll: scroller.scrollLeft },
+    rows: {
+      labels: corner.offsetHeight,
+      line: pixels("--row"),
+      room: scroller.clientHeight,
+      scroll: scroller.scrollTop,
+    },
+    columns: {
+      labels: corner.offsetWidth,
+      line: pixels("--column"),
+      room: scroller.clientWidth,
+      scroll: scroller.scrollLeft,
+    },
   };
 }
 
@@ -71,6 +81,9 @@ export function inView(margin = 0) {
   return bySide((side) => {
     const { labels, line, room, scroll } = sizes[side];
     const span = Math.max(room - labels, line);
-    return { start: Math.max(Math.floor((scroll - margin * span) / line), 0), end: Math.ceil((scroll + (1 + margin) * span) / line) };
+    return {
+      start: Math.max(Math.floor((scroll - margin * span) / line), 0),
+      end: Math.ceil((scroll + (1 + margin) * span) / line),
+    };
   });
 }

@@ -155,3 +155,13 @@ def test_a_phone_selects_with_one_tap_and_edits_with_two(server, visit):
     sheet.button("Delete row").tap()
     assert sheet.entered().startswith(",Law,Art,Math / East,66,48,77")
     assert sheet.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_table_with_every_line_deleted_can_be_typed_in_again(sheet):
+    for menu, item in (("Rows", "Delete row"), ("Columns", "Delete column")):
+        sheet.press("ControlOrMeta+a")
+        sheet.menu(menu, item)
+        sheet.settled()
+    expect(sheet.page.get_by_role("gridcell").and_(sheet.page.locator("[role]"))).to_have_count(0)
+    sheet.enter(0, 0, "5")
+    assert sheet.entered() == ",Column 1 / Row 1,5"
