@@ -182,6 +182,6 @@ def _colour_axis(ticks: dict[float, str], is_below: bool) -> dict[str, Any]:
         ticks = dict(list(ticks.items())[::2])
     bar = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "thickness": 10, "outlinewidth": 0, "xpad": 6}
     if is_below:
-        bar |= {"orientation": "h", "y": 0, "yanchor": "top", "tickangle": 0}
+        bar |= {"orientation": "h", "y": 0, "yanchor": "top"}
     steps = [[place / (len(SCALE) - 1), colour] for place, colour in enumerate(SCALE)]
     return {"cmin": 0, "cmax": 1, "colorscale": steps, "colorbar": bar}
