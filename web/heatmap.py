@@ -1,20 +1,19 @@
 """The heatmap as a Plotly figure. Plain dicts: Plotly's classes would spend longer checking it than we do making it."""
 
 import base64
-import html
-import textwrap
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .bridge import formats, sheets
-from .colours import SCALE, colours
+from .bridge import sheets
+from .colours import colours
+from .heatmap_layout import image_layout, line_names, page_layout
+from .plot_text import cell_texts
 
 MAX_CELLS = 300_000
 _DETAILED_UP_TO_CELLS = 6_000  # Past this, a cell is too small for a mark, and hover is built by the browser.
-_INK = "#5c6475"  # For images; in the page, the stylesheet follows the theme.
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,12 @@ def heatmap(block: sheets.Block, width: int, height: int) -> Heatmap | None:
     table, estimates = block.table, block.estimates
     by_column = bool(estimates and estimates.accuracy.mixed_units)
     scale = colours(values, _sets_the_scale(block), sheets.overall_style(table), by_column)
-    # Lines go by stand-in names: Plotly would take labels such as 1, 2, 10 for places on a number line.
-    y, x = [f"r{line}" for line in block.rows], [f"c{line}" for line in block.columns]
-    rows, columns = map(table.rows.label, block.rows), map(table.columns.label, block.columns)
+    y, x = line_names(block.rows), line_names(block.columns)
     cells = {"type": "heatmap", "x": x, "y": y, "coloraxis": "coloraxis", "hoverongaps": False}
     if values.size > _DETAILED_UP_TO_CELLS:
         marks, traces = "hover", [cells | layer for layer in _layers(block, scale.levels, is_estimate)]
     else:
-        shown, hover = _texts(block)
+        shown, hover = cell_texts(block)
         gap = 1 if max(values.shape) <= 60 else 0
         traces = [
             cells | {"z": _packed(scale.levels), "hovertext": hover, "hoverinfo": "text", "xgap": gap, "ygap": gap}
@@ -51,53 +48,8 @@ def heatmap(block: sheets.Block, width: int, height: int) -> Heatmap | None:
         else:
             marks = "dots"
             traces.append(_dots(x, y, is_estimate, min(cell_width, cell_height)))
-    is_narrow = width < 460
-    label_length = 16 if is_narrow else 26
-    layout = {
-        "xaxis": _axis(x, [_abridged(label, label_length - 4) for label in columns])
-        | {"side": "top", "range": [-0.5, len(x) - 0.5], "autotickangles": [0, -45, -90]},
-        "yaxis": _axis(y, [_abridged(label, label_length) for label in rows]) | {"range": [len(y) - 0.5, -0.5]},
-        "coloraxis": _colour_axis(scale.ticks, is_narrow),
-        "height": min(height, 200 + 56 * len(y)),
-        "margin": {"l": 8, "r": 8, "t": 8, "b": 8, "pad": 3},
-        "font": {"family": "Inter, system-ui, sans-serif", "size": 11, "color": _INK},
-        "hoverlabel": {
-            "bgcolor": "#1c2030",
-            "bordercolor": "#1c2030",
-            "font": {"color": "#fff", "size": 12},
-            "align": "left",
-        },
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "separators": ".," if table.settings.decimal == "." else ",.",
-        "showlegend": False,
-        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": "#8a92a3", "activecolor": "#4166e0"},
-        "uirevision": f"{hash((tuple(block.rows), tuple(block.columns)))}",  # Zoom lasts while the lines do.
-    }
-    return Heatmap({"data": traces, "layout": layout, "image": _image_layout(table, marks)}, marks)
-
-
-def _image_layout(table: sheets.Table, marks: str) -> dict[str, Any]:
-    """A downloaded image leaves the page behind, so it carries its own title, description and key."""
-    key = {"numbers": "≈ marks an estimate.", "dots": "A dot marks an estimate.", "hover": "Gaps hold estimates."}
-    lines = [*textwrap.wrap(table.settings.description, 150, max_lines=2), key[marks]]
-    title = {"text": _escaped(sheets.shortened(table.settings.heading, 90)), "font": {"size": 18, "color": "#1a1e2a"}}
-    subtitle = {"text": "<br>".join(map(_escaped, lines))}
-    place = {"x": 0.02, "y": 0.97, "yanchor": "top", "automargin": True, "pad": {"b": 40 + 14 * len(lines)}}
-    return {"title": title | place | {"subtitle": subtitle}, "paper_bgcolor": "#fff", "width": 1100, "height": 900}
-
-
-def _escaped(text: str) -> str:
-    """Plotly would render tags, links and `%{variables}`."""
-    return html.escape(text, quote=False).replace("%{", "%&#123;")
-
-
-def _abridged(label: str, length: int) -> str:
-    """Cut in the middle where there is room: long labels often differ only at their ends."""
-    half = length // 2
-    if len(label) <= length or half < 10:
-        return sheets.shortened(label, length)
-    return f"{label[:half].rstrip()}…{label[1 - half :].lstrip()}"
+    layout = page_layout(block, scale.ticks, width, height)
+    return Heatmap({"data": traces, "layout": layout, "image": image_layout(table, marks)}, marks)
 
 
 def _packed(array: NDArray[np.float64], dtype: str = "f4") -> dict[str, str]:
@@ -114,34 +66,6 @@ def _sets_the_scale(block: sheets.Block) -> NDArray[np.bool_]:
         for row, column in estimates.suspects():
             counted[np.ix_(rows == row, columns == column)] = False
     return counted
-
-
-def _texts(block: sheets.Block) -> tuple[list[list[str]], list[list[str]]]:
-    """What each cell shows, and what hovering over it says."""
-    table, shown, hover = block.table, [], []
-    styles = [table.styles[table.columns.position[column]] for column in block.columns]
-    columns = [_wrapped(table.columns.label(column)) for column in block.columns]
-    for row, line in zip(block.rows, block.cells, strict=True):
-        label, texts = _wrapped(table.rows.label(row)), list(map(_cell_texts, line, styles))
-        shown.append([figure for figure, _ in texts])
-        hover.append([f"{label}<br>{column}<br>{words}" for column, (_, words) in zip(columns, texts, strict=True)])
-    return shown, hover
-
-
-def _wrapped(label: str) -> str:
-    return "<br>".join(map(_escaped, textwrap.wrap(label, 44, max_lines=3, placeholder="…")))
-
-
-def _cell_texts(cell: formats.Cell, style: formats.Style) -> tuple[str, str]:
-    entry, value, low, high, reason = cell
-    if isinstance(entry, formats.Number):
-        figure = formats.show_number(entry, style.decimal)
-        return figure, f"<b>{figure}</b> entered"
-    if value is None:
-        return "", "No estimate"
-    figure = style.estimate(value, low, high)
-    span = "" if low is None or high is None else f"<br>likely {style.span(value, low, high)} (90%)"
-    return f"≈ {figure}", f"<b>about {figure}</b> estimated{span}{f'<br>Weak: {reason}' if reason else ''}"
 
 
 def _layers(block: sheets.Block, levels: NDArray[np.float64], is_estimate: NDArray[np.bool_]) -> list[dict[str, Any]]:
@@ -170,18 +94,3 @@ def _dots(x: list[str], y: list[str], is_estimate: NDArray[np.bool_], cell_pixel
         "marker": {"size": size, "color": "#fff", "line": {"width": size / 6, "color": "#1c2030"}},
         "hoverinfo": "skip",
     }
-
-
-def _axis(names: list[str], labels: list[str]) -> dict[str, Any]:
-    aliases = dict(zip(names, map(_escaped, labels), strict=True))
-    return {"type": "category", "labelalias": aliases, "automargin": True, "showgrid": False, "ticks": ""}
-
-
-def _colour_axis(ticks: dict[float, str], is_below: bool) -> dict[str, Any]:
-    if is_below and len(ticks) > 3:
-        ticks = dict(list(ticks.items())[::2])
-    bar = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "thickness": 10, "outlinewidth": 0, "xpad": 6}
-    if is_below:
-        bar |= {"orientation": "h", "y": 0, "yanchor": "top"}
-    steps = [[place / (len(SCALE) - 1), colour] for place, colour in enumerate(SCALE)]
-    return {"cmin": 0, "cmax": 1, "colorscale": steps, "colorbar": bar}

@@ -30,6 +30,12 @@ export function goTo(place) {
   reveal(active.place);
 }
 
+/** Does nothing if either line is not shown. */
+export function goToIds(wanted) {
+  const place = bySide((side) => positionOf(side, wanted[side]));
+  if (SIDES.every((side) => place[side] !== undefined)) goTo(place);
+}
+
 export function extendTo(place) {
   far = pin(inside(place));
   emit("selected");

@@ -3,8 +3,7 @@
 import { filters, holdsTyping } from "./live.js";
 import { $, delegate, on, remember, remembered, urls } from "./page.js";
 import { oneAtATime, send } from "./requests.js";
-import { goTo } from "./selection.js";
-import { positionOf } from "./view.js";
+import { goToIds } from "./selection.js";
 
 const SETTLE_MS = 120; // The grid comes first: drawing would hold up the next keystroke.
 const RETRY_MS = 3000;
@@ -62,8 +61,7 @@ async function draw({ data, layout, image }) {
   await Plotly.react(plot, data, layout, { ...CONFIG, modeBarButtons: [[download, "resetScale2d"]] });
   if (!isFirst) return;
   plot.on("plotly_click", ({ points: [{ x, y }] }) => {
-    const place = { rows: positionOf("rows", Number(y.slice(1))), columns: positionOf("columns", Number(x.slice(1))) };
-    if (place.rows !== undefined && place.columns !== undefined) goTo(place);
+    goToIds({ rows: Number(y.slice(1)), columns: Number(x.slice(1)) });
   });
 }
 

@@ -2,6 +2,7 @@
 
 import { post } from "./outbox.js";
 import { $, on } from "./page.js";
+import { activeIds, goToIds } from "./selection.js";
 
 const stacks = { undo: [], redo: [] };
 
@@ -10,14 +11,16 @@ export function change(edit) {
 }
 
 export function record(id) {
-  stacks.undo.push(id);
+  stacks.undo.push({ id, at: activeIds() });
   stacks.redo = [];
   showButtons();
 }
 
 function turnRound(from, to) {
   if (!stacks[from].length) return;
-  stacks[to].push(post({ kind: "undo", change: stacks[from].pop() }));
+  const { id, at } = stacks[from].pop();
+  stacks[to].push({ id: post({ kind: "undo", change: id }), at });
+  goToIds(at); // So that what is undone is seen.
   showButtons();
 }
 
@@ -30,6 +33,6 @@ function showButtons() {
 
 // An edit that changed nothing must not use up a press of Undo.
 on("saved", ({ sent, effective }) => {
-  for (const name in stacks) stacks[name] = stacks[name].filter((id) => effective.includes(id) || !sent.includes(id));
+  for (const name in stacks) stacks[name] = stacks[name].filter(({ id }) => effective.includes(id) || !sent.includes(id));
   showButtons();
 });

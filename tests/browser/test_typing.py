@@ -30,6 +30,12 @@ def test_typing_replaces_f2_amends_and_escape_cancels(sheet):
     assert sheet.entered().startswith(",Law,Art,Math / North,9,510,80 / East,660,")
 
 
+def test_undo_goes_to_the_cell_that_it_changes(sheet):
+    sheet.enter(2, 1, "9")
+    sheet.press("Control+Home", "ControlOrMeta+z")
+    assert (sheet.entered(), sheet.active()) == (START, (2, 1))
+
+
 def test_opening_an_estimate_never_makes_it_data(sheet):
     sheet.click(1, 2)
     sheet.press("F2", "Enter")

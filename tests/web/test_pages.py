@@ -140,10 +140,11 @@ client = app.test_client()
 url = client.post("/sheets/examples/small").location
 client.post(url + "/edits", data={{"edits": '[{{"id": "a", "kind": "setting", "name": "method", "text": "sgd"}}]'}})
 assert client.get(url + "/table.json").json["estimated"][0][0]
-for rule in sorted(app.url_map.iter_rules(), key=lambda rule: ("POST" in rule.methods, "delete" in rule.rule)):
+for rule in sorted(app.url_map.iter_rules(), key=lambda rule: ("POST" in rule.methods, "delete" in rule.rule, "links" in rule.rule)):
     path = re.sub("^/<.*<token>", url, rule.rule)
     for path in [url + "/" + name for name in re.findall("'(.+?)'", path)] or [path]:
-        assert client.open(path, method=min(rule.methods - {{"OPTIONS"}}), json={{"values": [[1, None]]}}).status_code < 500
+        answer = client.open(path, method=min(rule.methods - {{"OPTIONS"}}), json={{"values": [[1, None]]}})
+        assert answer.status_code < 500
 assert "torch" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
