@@ -64,14 +64,15 @@ class Fitted:
         return self._model.predict(rows, columns)
 
     def recommend(self, row: Hashable, n: int = 10) -> list[Hashable]:
-        """Labels of the row's `n` best gaps, from high to low. Weak estimates come after all others."""
+        """Labels of the row's `n` best gaps, from high to low. Columns with under three values come last."""
         if n < 0:
             raise InputError(f"The number of recommendations cannot be {n}.")
         index = self._rows.find([row])
         known = self._problem.column_index[self._problem.row_index == index]
         gaps = np.setdiff1d(np.arange(len(self._columns.labels)), known)
         found = self._model.predict(index, gaps)
-        order = np.lexsort((-found.values, found.reason > 0))
+        support = np.bincount(self._problem.column_index, minlength=len(self._columns.labels))
+        order = np.lexsort((-found.values, support[gaps] < 3))
         return [self._columns.labels[gaps[k]] for k in order[np.isfinite(found.values[order])][:n]]
 
 

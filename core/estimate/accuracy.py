@@ -75,10 +75,10 @@ def _weighted_median(values: Floats, weights: Floats) -> float:
 
 
 def _beats(grid: Grid, ours: Floats, theirs: Floats) -> bool:
-    """Whether our misses on the known cells are smaller by more than 3% and more than one standard error."""
+    """Whether our misses on the known cells are smaller by more than luck would make them."""
     unit = column_units(grid.values) if grid.mixed_units else 1
     compared = ~np.isnan(theirs)
     if not compared.any():
         return False
-    gain = ((theirs - ours) / unit)[compared]
-    return bool(gain.mean() > max(gain.std() / np.sqrt(len(gain)), 0.03 * (theirs / unit)[compared].mean(), 1e-12))
+    margin = max(0.03, 0.9 / np.sqrt(compared.sum()))
+    return bool((ours / unit)[compared].mean() < (1 - margin) * (theirs / unit)[compared].mean() - 1e-12)

@@ -1,17 +1,83 @@
-"""The default method: row and column effects, on logs where every value is positive."""
+"""The default method: a panel of members, blended by their misses, then judged gap by gap by a small network."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Tick
-from .average import additive
-from .folds import cross_validated
+from . import network
+from .arrays import Floats, Tick, part
+from .evidence import Evidence
 from .grid import Grid, Guess
+from .members import MAX_WIDTH
+from .panel import convene
 from .settings import Settings
+from .typos import without_typos
+from .units import units_differ
+
+GAPS_AT_ONCE = 4096
+# Real tables are less like the generated ones than those are like each other.
+TRUST = 0.85
+WIDEN = 1.04
 
 
 def guess(grid: Grid, settings: Settings, tick: Tick) -> Guess:
-    plain = cross_validated(grid, lambda stack: additive(stack, tick))
-    if grid.mixed_units or np.nanmin(grid.values) <= 0:
-        return plain
-    logged = cross_validated(grid, lambda stack: np.exp(additive(np.log(stack), tick)))
-    return min(plain, logged, key=lambda guess: float(np.nanmean(np.abs(guess.values - grid.values))))
+    grid = replace(grid, values=without_typos(grid.values))
+    upright, unit_axis, turned = orient(grid)
+    evidence = Evidence(convene(upright, unit_axis, part(tick, 0, 0.7)))
+    found = _judge(evidence, part(tick, 0.7, 1))
+    return _keeping_constants(grid, Guess(*(found.mT if turned else found)))
+
+
+def orient(grid: Grid) -> tuple[Grid, int | None, bool]:
+    """Members learn how columns relate from many rows, so make the columns the sequence or the shorter side.
+
+    Returns the grid, the axis along which its cells share a unit (None if all do), and whether it was turned.
+    """
+    height, width = grid.values.shape
+    down, across = grid.row_places is not None, grid.column_places is not None
+    if grid.mixed_units or (across and not down):
+        turned = width > max(height, MAX_WIDTH)
+    else:
+        turned = width > height or (down and not across and height <= MAX_WIDTH)
+    if not turned:
+        return grid, 0 if grid.mixed_units else None, False
+    mixed = not grid.mixed_units and not down and units_differ(grid.values.T)
+    upright = Grid(grid.values.T.copy(), grid.columns, grid.rows, grid.column_places, grid.row_places, mixed)
+    return upright, 1 if grid.mixed_units else 0 if mixed else None, True
+
+
+def _judge(evidence: Evidence, tick: Tick) -> Floats:
+    """The four arrays of a guess. Known cells get what the cautious members say without them."""
+    grid = evidence.panel.grid
+    found = np.empty((4, *grid.known.shape))
+    value, spread = evidence.left_out()
+    found[:, grid.known] = value, value - 3 * spread, value + 3 * spread, spread
+    gaps, piles = np.argwhere(~grid.known), _piles(grid.values)
+    for start in range(0, len(gaps), GAPS_AT_ONCE):
+        tick(start / len(gaps))
+        rows, columns = gaps[start : start + GAPS_AT_ONCE].T
+        case = evidence.case(rows, columns)
+        shift, reaches = network.judge(network.trained(), case.features, case.candidates, case.prior)
+        value, (below, above, miss) = case.blend + TRUST * shift * case.spread, reaches.T * case.spread
+        low, high = value - WIDEN * below, value + WIDEN * above
+        # A range that stops a hair short of a value that many cells hold, such as 0, would miss them all.
+        floor, ceiling = piles[:, columns]
+        low = np.where(low - case.spread / 2 < floor, np.fmin(low, floor), low)
+        high = np.where(high + case.spread / 2 > ceiling, np.fmax(high, ceiling), high)
+        found[:, rows, columns] = value, low, high, miss
+    return found
+
+
+def _piles(values: Floats) -> Floats:
+    """(2, columns): each column's least and largest value, or NaN unless a tenth of its cells, and two, hold it."""
+    ends = np.array([np.nanmin(values, 0), np.nanmax(values, 0)])
+    enough = np.maximum(2, 0.1 * (~np.isnan(values)).sum(0))
+    return np.where((values == ends[:, None]).sum(1) >= enough, ends, np.nan)
+
+
+def _keeping_constants(grid: Grid, guess: Guess) -> Guess:
+    """A column that is mostly known and never varies is taken at its word; its range still allows for doubt."""
+    least = np.nanmin(grid.values, 0)
+    constant = (least == np.nanmax(grid.values, 0)) & (grid.known.sum(0) >= max(3, len(grid.values) / 2))
+    values = np.where(constant, least, guess.values)
+    return Guess(values, np.minimum(guess.low, values), np.maximum(guess.high, values), guess.miss)

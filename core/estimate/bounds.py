@@ -1,5 +1,7 @@
 """The limits that estimates and ranges keep to: the user's, or else what the values imply."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .arrays import Flags, Floats
@@ -8,13 +10,28 @@ from .settings import Settings
 RATING_TOPS = (5, 7, 10)
 
 
-def column_bounds(values: Floats, percent: Flags, mixed_units: bool, settings: Settings) -> tuple[Floats, Floats]:
-    """The lower and upper bound of each column of `values` (rows, columns); `percent` is (columns,)."""
+class Bounds(NamedTuple):
+    """Each is (columns,)."""
+
+    lower: Floats
+    upper: Floats
+    floor: Floats  # The lower bound, or a little above it where that is 0 and no value is.
+
+    def shared(self) -> tuple[float, float]:
+        """The bounds that all columns have in common; infinite where they differ."""
+        return (
+            float(self.lower[0]) if (self.lower == self.lower[0]).all() else -np.inf,
+            float(self.upper[0]) if (self.upper == self.upper[0]).all() else np.inf,
+        )
+
+
+def column_bounds(values: Floats, percent: Flags, mixed_units: bool, settings: Settings) -> Bounds:
+    """For `values` (rows, columns) with no empty column; `percent` is (columns,)."""
     width = values.shape[1]
-    lower, upper = np.empty(width), np.empty(width)
+    lower, upper, least = np.empty((3, width))
     for group in np.arange(width)[:, None] if mixed_units else [np.arange(width)]:
-        cells = values[:, group]
-        lower[group], upper[group] = _implied(cells[~np.isnan(cells)], bool(percent[group].any()))
+        cells = values[:, group][~np.isnan(values[:, group])]
+        (lower[group], upper[group]), least[group] = _implied(cells, bool(percent[group].any())), cells.min()
     # A bound that the user sets wins over an implied one that contradicts it.
     if settings.lower is not None:
         lower[:] = settings.lower
@@ -22,12 +39,10 @@ def column_bounds(values: Floats, percent: Flags, mixed_units: bool, settings: S
     if settings.upper is not None:
         upper[:] = settings.upper
         lower[lower >= settings.upper] = -np.inf
-    return lower, upper
+    return Bounds(lower, upper, np.where(lower == 0, np.clip(least, 0, upper) / 10, lower))
 
 
 def _implied(cells: Floats, percent: bool) -> tuple[float, float]:
-    if not len(cells):
-        return -np.inf, np.inf
     least, most = float(cells.min()), float(cells.max())
     if least < 0:
         return -np.inf, 0 if most <= 0 else np.inf

@@ -23,8 +23,6 @@ def cross_validated(grid: Grid, fill: Callable[[Floats], Floats]) -> Guess:
     spread = unit * _spread(misses / unit, grid)
     scores = np.sort((misses / spread)[known])
     reach = spread * scores[min(int(0.9 * (count + 1)), count - 1)] * (1 + 3 / count)
-    # A few values can agree by luck, so a small table's range keeps a share of the values' own spread.
-    reach = np.hypot(reach, unit * np.nanstd(stack[0]) * min(1, (5 / count) ** 2))
     return Guess(estimates, estimates - reach, estimates + reach, spread * np.median(scores))
 
 

@@ -11,7 +11,7 @@ from . import sequences
 from .arrays import Flags, Floats
 from .steps import fill_steps
 from .support import Reason
-from .totals import fill_total, total_rows
+from .totals import fill_total, split_total, total_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +24,14 @@ class Lines:
     places: Floats | None  # NaN off the sequence
 
     @classmethod
-    def of(cls, labels: tuple[str, ...], totals: Flags, empty: Flags) -> Self:
+    def of(cls, labels: tuple[str, ...], totals: Flags, values: Floats) -> Self:
+        """Describe the rows of `values` (rows, columns), from which the totals have been blanked."""
+        empty = (~np.isnan(values)).sum(1) == 0
         # A spare line that is empty and not yet named does not break a sequence.
         for members in (~totals, ~totals & ~empty)[: 1 + empty.any()]:
-            if (found := sequences.places(list(compress(labels, members)))) is not None:
+            names = list(compress(labels, members))
+            found = sequences.places(names)
+            if found is not None and not sequences.are_identifiers(names, values[members]):
                 places = np.full(len(labels), np.nan)
                 places[members] = found
                 return cls(labels, totals, empty, places)
@@ -43,18 +47,21 @@ class Lines:
 
     @property
     def fitted_places(self) -> Floats | None:
-        return None if self.places is None else self.places[self.fitted]
+        return None if self.places is None or self.fitted.sum() < 3 else self.places[self.fitted]
 
     def fill_rest(self, table: Floats, filled: Floats, reason: NDArray[np.uint8]) -> None:
         """Fill empty steps and totals of these rows, in place, in `filled` (3, rows, columns) and `reason`."""
         if self.places is not None:
             reason[fill_steps(filled, self.places, self.fitted)] = Reason.EMPTY_STEP
         for row in np.flatnonzero(self.totals):
-            filled[:, row] = np.where(np.isnan(table[row]), fill_total(table[row], filled[:, ~self.totals]), table[row])
+            total = table[row]
+            only_total = self.fitted[:, None] & np.isnan(table[self.fitted]).all(0) & ~np.isnan(total)
+            filled[:, only_total], reason[only_total] = split_total(total, table)[:, only_total], Reason.ONLY_TOTAL
+            filled[:, row] = np.where(np.isnan(total), fill_total(total, filled[:, ~self.totals]), total)
 
 
 def lay_out(table: Floats, rows: tuple[str, ...], columns: tuple[str, ...]) -> tuple[Lines, Lines]:
     """Describe both axes of `table` (rows, columns). A line that holds only its total counts as empty."""
     row_totals, column_totals = total_rows(table, rows), total_rows(table.T, columns)
-    usable = ~np.isnan(table) & ~row_totals[:, None] & ~column_totals
-    return Lines.of(rows, row_totals, usable.sum(1) == 0), Lines.of(columns, column_totals, usable.sum(0) == 0)
+    parts = np.where(row_totals[:, None] | column_totals, np.nan, table)
+    return Lines.of(rows, row_totals, parts), Lines.of(columns, column_totals, parts.T)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, mean
 
 MONTHS = "january february march april may june july august september october november december"
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -30,16 +31,26 @@ def places(labels: Sequence[str]) -> Floats | None:
     texts = [label.strip().lower() for label in labels]
     if len(texts) < 3:
         return None
-    for read in READERS:
-        found = []
-        for text in texts:
-            if (place := read(text)) is None:
-                break
-            found.append(place)
-        if len(set(found)) == len(texts):
-            steps: Floats = (np.array(found) - min(found)) / np.median(np.diff(sorted(found)))
-            return steps
-    return None
+    readings = [found for read in READERS if (found := _read_all(read, texts)) is not None]
+    # 1/2/2024 can be read two ways; the right one spaces the steps most evenly.
+    return min(readings, key=lambda found: round(float(found.max()), 6), default=None)
+
+
+def are_identifiers(labels: Sequence[str], values: Floats) -> bool:
+    """Whether many bare numbers merely name the rows of `values` (rows, columns): neighbours are no more alike."""
+    if len(labels) <= 12 or not all(label.isdecimal() and len(label) < 16 and _year(label) is None for label in labels):
+        return False
+    ordered = values[np.argsort([int(label) for label in labels])]
+    near, far = (mean(np.abs(ordered - np.roll(ordered, lag, 0)).ravel()) for lag in (1, len(labels) // 3))
+    return bool(near >= 0.85 * far)
+
+
+def _read_all(read: Reader, texts: Sequence[str]) -> Floats | None:
+    found = list(takewhile(lambda place: place is not None, map(read, texts)))
+    if len(set(found)) < len(texts):
+        return None
+    steps = np.array(found, dtype=float)
+    return np.asarray((steps - steps.min()) / np.median(np.diff(np.sort(steps))))
 
 
 def _named(names: str, text: str) -> float | None:

@@ -24,6 +24,7 @@ class Reason(IntEnum):
     TWO_IN_ROW = 11
     TWO_IN_COLUMN = 12
     LONE_TOTAL = 13
+    ONLY_TOTAL = 14
 
 
 REASONS = (
@@ -41,6 +42,7 @@ REASONS = (
     "It rests on two values in its row.",
     "It rests on two values in its column.",
     "It is a total with nothing to work it out from.",
+    "It rests on a total alone.",
 )
 Blocks = tuple[Indices, Indices]
 

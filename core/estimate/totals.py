@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Flags, Floats
+from .arrays import Flags, Floats, mean, median
 
 WORDS = (
     "grand total|sub-?total|totals?|totale|totaal|sum|summe|gesamt|insgesamt|razem|ogółem|итого|всего|"
@@ -41,12 +41,26 @@ def fill_total(total: Floats, parts: Floats) -> Floats:
     The known totals say what multiple of the sum it is, which covers averages too.
     """
     whole = np.where(np.isnan(parts[0]).all(0), np.nan, np.nansum(parts[0], 0))
-    ratios = total / np.where(whole == 0, np.nan, whole)
+    ratios = _ratio(total, whole)
     ratios = ratios[~np.isnan(ratios)]
     if not len(ratios):
         return np.full((3, len(total)), np.nan)
     ratio = np.median(ratios)
     misfit = np.quantile(np.abs(ratios - ratio), 0.9) * whole
     reach = np.where(np.isnan(parts[0]), 0, ratio * (parts[1:] - parts[0]))
-    below, above = np.hypot(np.sqrt((reach**2).sum(1)), misfit)
+    below, above = np.hypot(np.hypot.reduce(reach, 1), misfit)
     return np.array([ratio * whole, ratio * whole - below, ratio * whole + above])
+
+
+def split_total(total: Floats, parts: Floats) -> Floats:
+    """Estimate, low and high (3, rows, columns) of `parts` (rows, columns), as their usual shares of `total`."""
+    shares = _ratio(parts, total)
+    usual = median(shares, 1)[:, None]
+    count = np.maximum((~np.isnan(shares)).sum(1, keepdims=True), 1)
+    reach = (2 + 8 / count) * mean(np.abs(shares - usual), 1, keep=True) + np.abs(usual) / count**2
+    return np.array([usual * total + side * reach * np.abs(total) for side in (0, -1, 1)])
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    """NaN where `below` is 0, or next to nothing beside `above`."""
+    return above / np.where(np.abs(below) > 1e-20 * np.abs(above), below, np.nan)

@@ -15,10 +15,10 @@ def units_differ(values: Floats) -> bool:
     return bool(np.nanstd(usual) > max(1.0, 1.3 * float(within)))
 
 
-def column_units(values: Floats) -> Floats:
-    """Each column's standard deviation. One that shows none gets the others' share of its magnitude."""
-    size = mean(np.abs(values))
-    spread = np.sqrt(mean((values - mean(values)) ** 2))
+def column_units(values: Floats, axis: int = 0) -> Floats:
+    """The standard deviation along `axis`, which is kept. A line with none gets the others' share of its magnitude."""
+    size = mean(np.abs(values), axis, keep=True)
+    spread = np.sqrt(mean((values - mean(values, axis, keep=True)) ** 2, axis, keep=True))
     varies = spread > 1e-12 * size
     share = np.median(spread[varies] / size[varies]) if varies.any() else 1.0
-    return np.where(varies, spread, share * np.where(size > 0, size, 1e-12))
+    return np.maximum(np.where(varies, spread, share * np.where(size > 0, size, 1e-12)), 1e-100)
