@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from core.estimate.arrays import Flags, Floats, Indices
+from bench.accuracy_patterns import any_pattern, log_uniform, survey_pattern
+from core.estimate.arrays import Flags, Floats
 
 
 class Generated(NamedTuple):
@@ -22,20 +23,20 @@ class Generated(NamedTuple):
 
 def generate(random: Generator) -> Generated:
     size = random.choice(3, p=[0.2, 0.77, 0.03])
-    height = int(_between(random, *((3, 11), (8, 220), (100, 600))[size]))
-    width = int(_between(random, *((2.5, 8), (4, min(60, 5000 / height)), (12, 70))[size]))
+    height = int(log_uniform(random, *((3, 11), (8, 220), (100, 600))[size]))
+    width = int(log_uniform(random, *((2.5, 8), (4, min(60, 5000 / height)), (12, 70))[size]))
     if random.random() < 0.1:
         height, width = width, height
     paired = random.random() < 0.05
     if paired:
-        height = width = int(_between(random, 5, 50))
+        height = width = int(log_uniform(random, 5, 50))
     down, across = (not paired and count >= 3 and random.random() < p for count, p in ((height, 0.15), (width, 0.3)))
-    groups = random.integers(0, int(_between(random, 2, max(3, height / 2))), height)
+    groups = random.integers(0, int(log_uniform(random, 2, max(3, height / 2))), height)
     if surveyed := not (down or across or paired) and random.random() < 0.3:
-        latent = _survey(random, height, width)
-        truth = np.exp(latent * _between(random, 0.06, 0.25)) if random.random() < 0.75 else latent + 15
+        latent = survey_pattern(random, height, width)
+        truth = np.exp(latent * log_uniform(random, 0.06, 0.25)) if random.random() < 0.75 else latent + 15
     else:
-        latent = _latent(random, (height, width), down, across, groups, paired)
+        latent = any_pattern(random, (height, width), down, across, groups, paired)
         truth = _mixed(random, latent) if not (across or paired) and random.random() < 0.33 else _link(random, latent)
 
     if random.random() < 0.02:
@@ -51,102 +52,8 @@ def generate(random: Generator) -> Generated:
     return Generated(truth, present & ~hidden, hidden, rows, columns)
 
 
-def _between(random: Generator, low: float, high: float) -> float:
-    return float(np.exp(random.uniform(np.log(low), np.log(high))))
-
-
 def _word(number: int) -> str:
     return "".join(chr(97 + int(digit)) for digit in f"{number:04}")
-
-
-def _draw(random: Generator, *shape: int) -> Floats:
-    """Even, normal, heavy-tailed or lopsided."""
-    kind = random.random()
-    if kind < 0.07:
-        return random.uniform(-1.7, 1.7, shape)
-    if kind < 0.42:
-        return random.normal(size=shape)
-    if kind < 0.8:
-        return 0.8 * random.standard_t(_between(random, 3, 10), shape)
-    skew = random.uniform(0.1, 0.6) * random.choice([-1, 1, 1])
-    return np.asarray(np.expm1(skew * random.normal(size=shape)) / skew)
-
-
-def _curves(random: Generator, count: int, steps: int) -> Floats:
-    """(count, steps): random walks, smooth trends, waves or short memories."""
-    kind, t = random.integers(5), np.arange(steps)
-    shocks = _draw(random, count, steps)
-    if kind <= 1:
-        curves = shocks.cumsum(1) + random.normal(size=(count, 1)) * t * random.random()
-    elif kind == 2:
-        curves = shocks.cumsum(1).cumsum(1) + random.normal(size=(count, 1)) * t * steps**0.5
-    elif kind == 3:
-        curves = np.sin(t * 6.3 / _between(random, 4, 3 * steps) + random.uniform(0, 6.3, (count, 1))) + 0.1 * shocks
-    else:
-        curves = shocks @ np.triu(random.uniform(0.4, 0.95) ** np.abs(t[:, None] - t))
-    curves -= curves.mean(1, keepdims=True) * (random.random() < 0.7)
-    return np.asarray(curves / (curves.std() + 1e-9))
-
-
-def _latent(
-    random: Generator, shape: tuple[int, int], down: bool, across: bool, groups: Indices, paired: bool
-) -> Floats:
-    height, width = shape
-    rank = int(_between(random, 1, 14))
-    rows = _curves(random, rank + 1, height).T if down and random.random() < 0.8 else _draw(random, height, rank + 1)
-    columns = _curves(random, rank + 1, width) if across and random.random() < 0.8 else _draw(random, rank + 1, width)
-    if random.random() < 0.3:
-        rows = rows * _between(random, 0.1, 1.5) + random.normal(size=(groups.max() + 1, rank + 1))[groups]
-    level = rows[:, :1] * _between(random, 0.3, 2)
-    step = columns[0] * _between(random, 0.1, 3)
-    noise_size = _between(random, 0.12, 1.3) if random.random() < 0.7 else _between(random, 0.01, 0.2)
-    strengths = random.uniform(0.4, 0.95) ** np.arange(rank)
-    pattern = (rows[:, 1:] * strengths) @ columns[1:] / np.linalg.norm(strengths)
-    if random.random() < 0.3:
-        bent = np.tanh(rows[:, :3] @ random.normal(size=(min(3, rank + 1), 6)) + random.normal(size=6))
-        pattern = pattern * random.random() + bent @ random.normal(size=(6, width)) / 2
-    if random.random() < 0.2:
-        pattern += _draw(random, groups.max() + 1, width)[groups] * _between(random, 0.3, 1.5)
-    rest = noise_size * _between(random, 0.15, 3) * pattern * (random.random() < 0.85)
-
-    noise = _draw(random, height, width)
-    if across and random.random() < 0.75:
-        noise = noise * _between(random, 0.03, 1.5) + _curves(random, height, width)
-    if down and random.random() < 0.7:
-        noise = noise * _between(random, 0.05, 1.5) + _curves(random, width, height).T
-    unevenness = random.uniform(0, 0.5) * random.normal(size=(height, 1)) + random.uniform(0, 0.5) * random.normal(
-        size=width
-    )
-    rest += noise_size * noise * np.exp(unevenness + np.clip(random.normal(0, 0.15) * (level + step), -1, 1))
-    loading = 1 + _between(random, 0.02, 0.6) * (random.normal(size=width) + random.normal() * columns[0].clip(-2, 2))
-    if paired:
-        own = _between(random, 0.05, 1.5)
-        return np.asarray(
-            level
-            + level.T
-            + own * step / 4
-            + (rest + rest.T * random.choice([1, 1, 1, -1]) + own * noise_size * _draw(random, height, width))
-        )
-    if random.random() < (0.06 if height < 11 else 0.01):  # Made-up tables are often exact.
-        return np.asarray(level + step)
-    return np.asarray(level * loading + step + rest)
-
-
-def _survey(random: Generator, height: int, width: int) -> Floats:
-    """Surveys and trials: two sets of levels, faint factors, and noise of about the rows' own spread."""
-    level, step = _draw(random, height, 1), _draw(random, width)
-    loading = np.exp(random.uniform(0, 0.5) * random.normal(size=width) + random.normal(0, 0.1) * step.clip(-2, 2))
-    rank = int(random.integers(1, 7))
-    fields = np.eye(rank)[random.integers(0, rank, width)].T * rank**0.5  # Each column belongs to one factor.
-    pattern = (
-        _draw(random, height, rank) @ (fields if random.random() < 0.5 else _draw(random, rank, width)) / rank**0.5
-    )
-    of_column = random.uniform(0, 0.4) * random.normal(size=width) + random.random() * np.log(loading)
-    noise = _draw(random, height, width) * np.exp(of_column + random.uniform(0, 0.35) * random.normal(size=(height, 1)))
-    if random.random() < 0.1:  # Sometimes there is nothing to find.
-        return np.asarray(noise + step * random.choice([0, 2]))
-    rest = noise + random.uniform(0.1, 1.2) * pattern
-    return np.asarray(level * loading * _between(random, 0.4, 2.5) + step * _between(random, 0.7, 4) + rest)
 
 
 def _link(random: Generator, latent: Floats) -> Floats:
@@ -155,9 +62,9 @@ def _link(random: Generator, latent: Floats) -> Floats:
     if kind == 0:
         values = z + random.choice([0, 4, 8])
     elif kind == 1:
-        values = np.exp(z * _between(random, 0.1, 1.8))
+        values = np.exp(z * log_uniform(random, 0.1, 1.8))
     elif kind == 2:
-        values = 1 / (1 + np.exp(-z * _between(random, 0.4, 2) - random.normal(0.4, 0.8)))
+        values = 1 / (1 + np.exp(-z * log_uniform(random, 0.4, 2) - random.normal(0.4, 0.8)))
     elif kind == 3:
         mean = np.exp(np.minimum(z * random.uniform(0.7, 2.5) + random.uniform(-2.5, 7), 18))
         absent = (
@@ -174,7 +81,7 @@ def _link(random: Generator, latent: Floats) -> Floats:
     else:
         values = np.sinh(z * random.uniform(0.5, 1.5))
     if random.random() < 0.2:
-        step = values.std() * _between(random, 0.02, 0.3)
+        step = values.std() * log_uniform(random, 0.02, 0.3)
         values = np.round(values / step) * step
     return np.asarray(values)
 
@@ -188,7 +95,7 @@ def _mixed(random: Generator, latent: Floats) -> Floats:
             cuts = np.quantile(column, random.uniform(0.1, 0.9, random.choice([1, 1, 2, 4])))
             columns.append(1.0 * (column[:, None] > cuts).sum(1))
         else:
-            columns.append(_link(random, column) * _between(random, 0.1, 1000))
+            columns.append(_link(random, column) * log_uniform(random, 0.1, 1000))
     return np.array(columns).T
 
 

@@ -9,15 +9,14 @@ from .arrays import Floats, Tick, part
 from .evidence import Evidence
 from .grid import Grid, Guess
 from .members import MAX_WIDTH
-from .panel import convene
+from .panel import Panel, convene
 from .settings import Settings
 from .typos import without_typos
 from .units import units_differ
 
 GAPS_AT_ONCE = 4096
-# Real tables are less like the generated ones than those are like each other.
-TRUST = 0.85
-WIDEN = 1.04
+# Corrections for real tables, which differ from generated ones: to the network's shift, reaches and miss.
+TRUST, WIDEN, SHARPEN = 0.85, 1.03, 0.93
 
 
 def guess(grid: Grid, settings: Settings, tick: Tick) -> Guess:
@@ -25,6 +24,8 @@ def guess(grid: Grid, settings: Settings, tick: Tick) -> Guess:
     upright, unit_axis, turned = orient(grid)
     evidence = Evidence(convene(upright, unit_axis, part(tick, 0, 0.7)))
     found = _judge(evidence, part(tick, 0.7, 1))
+    if settings.lower is None:
+        _stay_positive(found, evidence.panel)
     return _keeping_constants(grid, Guess(*(found.mT if turned else found)))
 
 
@@ -64,7 +65,7 @@ def _judge(evidence: Evidence, tick: Tick) -> Floats:
         floor, ceiling = piles[:, columns]
         low = np.where(low - case.spread / 2 < floor, np.fmin(low, floor), low)
         high = np.where(high + case.spread / 2 > ceiling, np.fmax(high, ceiling), high)
-        found[:, rows, columns] = value, low, high, miss
+        found[:, rows, columns] = value, low, high, SHARPEN * miss
     return found
 
 
@@ -73,6 +74,16 @@ def _piles(values: Floats) -> Floats:
     ends = np.array([np.nanmin(values, 0), np.nanmax(values, 0)])
     enough = np.maximum(2, 0.1 * (~np.isnan(values)).sum(0))
     return np.where((values == ends[:, None]).sum(1) >= enough, ends, np.nan)
+
+
+def _stay_positive(found: Floats, panel: Panel) -> None:
+    """Where every value is positive, an estimate that is not gives way to row and column effects on logs."""
+    impossible = found[0] <= 0
+    if impossible.any() and np.nanmin(panel.grid.values) > 0:
+        # Two of the three scales are in use, and both the log and the logit stay above 0.
+        by_ratios = next(scale for scale in panel.members.scales if scale.transform.kind != "plain").by_effects
+        found[0, impossible] = by_ratios[impossible]
+        found[2, impossible] = np.maximum(found[2], 2 * by_ratios)[impossible]
 
 
 def _keeping_constants(grid: Grid, guess: Guess) -> Guess:

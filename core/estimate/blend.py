@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Singles
-from .panel import FIRST_SEAT, Panel
+from .panel import Panel
 
 ROUNDS = 12
 MAX_CHECKED = 20_000
@@ -46,14 +46,13 @@ def fit_blend(panel: Panel) -> Blend:
     calibration = np.sort(ratios, 1)[:, len(rows) // 2, None] + 0.2 * np.minimum(ratios, 5).mean(1, keepdims=True)
     calibration = 0.8 * calibration + 1 / len(rows) ** 2
     spreads *= calibration
-    trusted = np.array(panel.seats) < FIRST_SEAT["process"]  # The later ones have seen the cells they are tested on.
-    usual = np.exp(np.log(spreads[trusted]).mean(0))
+    usual = np.exp(np.log(spreads).mean(0))
     # Dividing by a root of the spread lets large cells count for more, but not for everything.
     misses /= np.sqrt(usual)
-    misses /= np.abs(misses[trusted]).mean(1).min() + 1e-30
+    misses /= np.abs(misses).mean(1).min() + 1e-30
     sureness = usual / spreads
-    pulls, weights = sureness * misses, trusted / trusted.sum()
-    pace = 3.5 * min(1, np.sqrt(len(rows) / 400))  # Few cells move the weights little.
+    pulls, weights = sureness * misses, np.full(len(misses), 1 / len(misses))
+    pace = 2.2 * min(1, np.sqrt(len(rows) / 400))  # Few cells move the weights little.
     for _ in range(ROUNDS):
         total = weights @ sureness
         miss = weights @ pulls / total

@@ -17,6 +17,12 @@ class Bounds(NamedTuple):
     upper: Floats
     floor: Floats  # The lower bound, or a little above it where that is 0 and no value is.
 
+    def confine(self, values: Floats, low: Floats, high: Floats) -> Floats:
+        """Estimate, low and high as (3, rows, columns). A range moves with its estimate, so it never collapses."""
+        moved = np.clip(values, self.floor, self.upper) - values
+        stretched: Floats = np.array([values, low + np.minimum(moved, 0), high + np.maximum(moved, 0)])
+        return stretched.clip(self.floor, self.upper)
+
     def shared(self) -> tuple[float, float]:
         """The bounds that all columns have in common; infinite where they differ."""
         return (

@@ -34,7 +34,7 @@ class Effects:
         varies = seen > 1e-12
         if not varies.any():
             return np.ones(len(count))
-        logs, doubt = np.log(variance[varies]), 5 / (count[varies] - 1)
+        logs, doubt = np.log(variance[varies]), 4 / (count[varies] - 1)
         usual = np.average(logs, weights=1 / (doubt + 0.2))
         real = max(np.mean((logs - usual) ** 2 - doubt), 0.02)
         shrunk = np.full(len(count), usual)

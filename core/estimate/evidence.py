@@ -11,6 +11,7 @@ from .panel import FIRST_SEAT, SEAT_COUNT, Panel
 from .record import REACH, Record
 from .support import blocks
 
+# Members that some tables go without, and the seats of the least shrunken covariances.
 OPTIONAL = [
     FIRST_SEAT[member] for member in ("columns", "second columns", "turned rows", "names", "mirror", "across", "down")
 ]
@@ -49,11 +50,8 @@ class Evidence:
         panel, seats, record = self.panel, self.panel.seats, self._record
         offsets, spreads = panel.offsets[:, rows, columns], panel.spreads[:, rows, columns]
         shares, offset, spread = self._blend.at(offsets, spreads)
-        blend, by_row, by_column = (
-            panel.anchor[rows, columns] + offset,
-            record.by_row[:, rows],
-            record.by_column[:, columns],
-        )
+        blend = panel.anchor[rows, columns] + offset
+        by_row, by_column = record.by_row[:, rows], record.by_column[:, columns]
         ends = (record.ends[:, columns] - blend) / spread
         candidates, prior = np.zeros((2, SEAT_COUNT + 2, len(rows)), np.float32)
         candidates[seats], candidates[-2:] = (offsets - offset) / spread, ends.clip(-REACH, REACH)

@@ -6,7 +6,7 @@ from .arrays import Floats, Tick, others_mean
 from .effects import Effects
 from .grid import Opinion
 
-DOF = 4
+DOF = 8
 ROUNDS = 10
 MAX_RANK = 20
 SHRINK = 6  # A line's own noise counts as much as the table's once it has this many values.
@@ -66,7 +66,8 @@ class _Side:
 def _start(effects: Effects) -> tuple[_Side, _Side]:
     """The effects, and the leading singular vectors of what they leave."""
     known, (height, width) = effects.known, effects.z.shape
-    rank = int(min(height - 1, width - 1, MAX_RANK, max(2, 0.4 * known.sum() / (height + width))))
+    affordable = min(MAX_RANK, np.sqrt(3e6 / (height + width)))  # Every line holds a rank x rank covariance.
+    rank = int(min(height - 1, width - 1, affordable, max(2, 0.7 * known.sum() / (height + width))))
     rest = known * (effects.z - effects.row - effects.column) / known.mean()
     basis = np.linalg.eigh(rest.T @ rest).eigenvectors[:, width - rank :]
     scores = rest @ basis

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Flags, Floats
-from .units import column_units
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +32,6 @@ class Guess(NamedTuple):
     low: Floats
     high: Floats
     miss: Floats  # The median absolute miss to expect.
-
-    def hedged(self, grid: Grid) -> "Guess":
-        """A few values can agree by luck, so a small table keeps a share of its values' spread as doubt."""
-        known = grid.values[grid.known]
-        spread = column_units(grid.values) if grid.mixed_units else known.std()
-        doubt = spread * min(1, 5 / len(known)) ** 2.5
-        below, above = (np.hypot(end - self.values, doubt) for end in (self.low, self.high))
-        return Guess(self.values, self.values - below, self.values + above, np.hypot(self.miss, doubt / 3))
 
 
 class Opinion(NamedTuple):

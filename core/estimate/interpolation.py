@@ -12,7 +12,7 @@ class Neighbours:
     """For each cell of `known` (lines, steps), the line's nearest other known steps before and after it."""
 
     def __init__(self, known: Floats, places: Floats) -> None:
-        self.order = order = np.argsort(places)
+        order = np.argsort(places)
         self.known, self._lines = known, np.arange(len(known))[:, None]
         self.before, self.since = _previous(known, places, order)
         self.after, self.until = _previous(known, places, order[::-1])

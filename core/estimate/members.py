@@ -15,7 +15,6 @@ from .mirror import mirrored
 from .namesakes import namesakes
 from .neighbours import similar_rows
 from .scales import Scale
-from .second_look import process, twins
 
 # How many opinions each member gives. The network knows them by place: change this, and it must be trained again.
 SEATS = {
@@ -34,8 +33,6 @@ SEATS = {
     "turned columns": 2,
     "turned rows": 2,
     "median": 1,
-    "process": 2,
-    "twins": 1,
 }
 MAX_WIDTH = 64  # A side up to this long is always cheap enough to learn a covariance for.
 WORK_LIMITS = (2e9, 1e8)  # Past these, similar columns is left out on the first and on the second scale.
@@ -80,22 +77,18 @@ class Members:
         yield from answers.items()
 
         # The remaining members build on a cautious opinion, whose misses on known cells are the least flattering.
-        prior, base, loose = answers.get("columns", 3 * answers["factors"])[:3]
+        prior, base = answers.get("columns", 2 * answers["factors"])[:2]
         ends = values == np.nanmin(values, 0), values == np.nanmax(values, 0)
         extras = np.array([np.minimum(np.abs(effects.z - base.mean) / base.spread, 4), *ends])
-        by_rows, self.nearby = similar_rows(effects, extras, part(tick, 0.7, 0.85))
+        by_rows, self.nearby = similar_rows(effects, extras, part(tick, 0.7, 1))
         yield "rows", by_rows
         yield "names", namesakes(effects, base, grid.rows)
         yield "mirror", mirrored(effects, prior, grid.rows, grid.columns)
         if len(values) <= MAX_WIDTH:
-            turned, hold = fit_effects(effects.z.T.copy(), grid.known.T.copy()), part(tick, 0.85, 0.85)
+            turned, hold = fit_effects(effects.z.T.copy(), grid.known.T.copy()), part(tick, 1, 1)
             by_columns = similar_columns(turned, Conditioner(turned.known), grid.row_places, ((1.5, 2),), hold)
             yield "turned columns", _turned(list(by_columns))
             yield "turned rows", _turned(similar_rows(turned, extras.mT, hold)[0])
-        fill = Opinion((base.mean + loose.mean + answers["factors"][0].mean) / 3, base.spread)
-        yield "process", process(effects, fill, part(tick, 0.85, 1))
-        if self.across:
-            yield "twins", twins(effects, fill, self.across)
 
 
 def _turned(opinions: list[Opinion]) -> list[Opinion]:
@@ -112,7 +105,5 @@ def _column_median(values: Floats) -> Opinion:
     if (count == 1).any():
         middle[left == 0] = median(values.ravel())
     misses = np.nan_to_num(np.abs(values - middle))
-    return Opinion(
-        middle,
-        (misses.sum(0) - misses + 0.1 * np.abs(middle) / count + misses.sum(0) * (left < 2)) / np.maximum(left, 1),
-    )
+    others = misses.sum(0) * (1 + (left < 2)) - misses
+    return Opinion(middle, (others + 0.1 * np.abs(middle) / count) / np.maximum(left, 1))

@@ -13,6 +13,7 @@ from .arrays import Flags, Tick
 from .bounds import column_bounds
 from .draft import Draft
 from .grid import Grid, Guess
+from .hedge import hedged
 from .layout import lay_out
 from .model import Model
 from .problem import Problem
@@ -21,7 +22,7 @@ from .support import blocks, too_few, weak_reasons
 from .suspects import suspects
 from .units import units_differ
 
-VERSION = 2  # Raise it with any change that moves a number: stored fits are keyed by it.
+VERSION = 3  # Raise it with any change that moves a number: stored fits are keyed by it.
 
 
 def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction: None) -> Model:
@@ -37,10 +38,10 @@ def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction:
 
     percent = np.array(problem.percent or [False] * table.shape[1])[columns.fitted]
     grid, scale = _grid(draft, percent)
-    guess = _guess(grid, settings, tick).hedged(grid)
-    bounds = column_bounds(draft.values, percent, grid.mixed_units, settings)
-    estimates = np.clip(scale * np.array(guess[:3]), bounds.floor, bounds.upper)
     linked = blocks(grid.known)
+    guess = hedged(_guess(grid, settings, tick), grid, linked)
+    bounds = column_bounds(draft.values, percent, grid.mixed_units, settings)
+    estimates = bounds.confine(*(scale * array for array in guess[:3]))
     draft.fill(estimates, weak_reasons(grid, linked), bounds.floor, bounds.upper)
     remarks += notes.about_blocks(grid, linked)
     if too_few(grid.known):
