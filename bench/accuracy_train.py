@@ -69,7 +69,7 @@ def loss(weights: dict[str, torch.Tensor], batch: list[torch.Tensor]) -> torch.T
     return of_estimate + pinball @ torch.tensor([1, 1, 0.3])
 
 
-def train(data: list[Any], epochs: int, decay: float = 0.15) -> dict[str, Any]:
+def train(data: list[Any], epochs: int, decay: float = 0.1) -> dict[str, Any]:
     torch.manual_seed(0)
     tensors = [torch.from_numpy(array) for array in data]
     sizes = [data[0].shape[1], *HIDDEN_SIZES, data[1].shape[1] + network.EXTRA_OUTPUTS]
