@@ -8,7 +8,7 @@ LEAST_MISS = np.log10(3.5)
 THRESHOLD = 4.5  # In mean absolute misses.
 
 
-def without_typos(values: Floats) -> Floats:
+def without_typos(values: Floats, passes: int = 4) -> Floats:
     """A copy of `values` (rows, columns) to fit on.
 
     A cell is wild if a median polish of the logs misses it by a large factor, out of all proportion to the misses
@@ -35,7 +35,8 @@ def without_typos(values: Floats) -> Floats:
     slip = np.round(rest[wild])
     cleaned = values.copy()
     cleaned[wild] *= np.where(np.abs(rest[wild] - slip) < 0.35, 10 ** -slip.clip(-100, 100), np.nan)
-    return cleaned
+    # One typo can hide another in its row or column.
+    return without_typos(cleaned, passes - 1) if passes > 1 and wild.any() else cleaned
 
 
 def _polished(values: Floats) -> Floats:
