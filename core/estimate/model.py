@@ -16,9 +16,9 @@ from .arrays import Flags, Floats, Indices
 class Prediction:
     """Estimates with their 90% ranges. A known cell comes back unchanged, as all three numbers."""
 
-    values: Floats  # NaN where there is no estimate.
-    low: Floats  # NaN also where there are too few values to give a range.
-    high: Floats
+    values: NDArray[np.float64]  # NaN where there is no estimate.
+    low: NDArray[np.float64]  # NaN also where there are too few values to give a range.
+    high: NDArray[np.float64]
     reason: NDArray[np.uint8]  # 0, or an index into REASONS: why the estimate is weak, or the cell blank.
 
 
