@@ -86,6 +86,8 @@ def main() -> None:
     if not (methods and paths):
         parser.error("there is no table to read, or no method to run")
     warm_up()
+    if "sgd" in methods:
+        score("sgd", read(paths[0]))  # Importing torch is no part of a fit.
     print(f"{'error / the first one, and ms':36}", *(f"{method:>18}" for method in methods))
     results = []
     with threadpool_limits(1):

@@ -1,5 +1,6 @@
 """Times the page in Chromium, against a real server: python -m bench.page"""
 
+import itertools
 import json
 import shutil
 import tempfile
@@ -32,6 +33,7 @@ SCROLLED = """async () => {
     while (!document.querySelector(`[aria-rowindex="${row}"]`)) await new Promise(requestAnimationFrame);
     return performance.now() - start;
 }"""
+FRESH_VALUES = itertools.count(50_000, 10)  # Retyping a value would need no fit.
 
 
 def opened(page: Page, url: str, selector: str = "#active") -> float:
@@ -42,9 +44,9 @@ def opened(page: Page, url: str, selector: str = "#active") -> float:
 
 def edits(page: Page, url: str, is_done: str, count: int = 15) -> Iterator[float]:
     opened(page, url, "#plot .hm")
-    for number in range(count):
+    for _ in range(count):
         page.wait_for_timeout(700)  # A person's pace; the heatmap is redrawn meanwhile.
-        page.keyboard.type(str(50_000 + 100 * number))
+        page.keyboard.type(str(next(FRESH_VALUES)))
         page.evaluate(AFTER_ENTER, is_done)
         page.keyboard.press("Enter")
         yield page.evaluate("timing")

@@ -17,7 +17,7 @@ from .hedge import hedged
 from .layout import lay_out
 from .model import Model
 from .problem import Problem
-from .settings import METHODS, Settings
+from .settings import Settings
 from .support import blocks, too_few, weak_reasons
 from .suspects import suspects
 from .units import units_differ
@@ -56,11 +56,10 @@ def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction:
 
 
 def warm_up() -> None:
-    """Import and run every method once, so that a worker's first real fit is quick."""
+    """Run the default method once, so that a worker's first real fit is quick. torch can wait until `sgd` is used."""
     rows, columns = np.nonzero(~np.eye(4, dtype=bool))
     problem = Problem(tuple("abcd"), tuple("1234"), rows, columns, np.sqrt(1.0 + rows + columns))
-    for method in METHODS:
-        estimate(problem, Settings(method, steps=2))
+    estimate(problem, Settings())
 
 
 def _grid(draft: Draft, percent: Flags) -> tuple[Grid, float]:

@@ -38,8 +38,7 @@ def start(signals: Signals, niceness: int) -> None:
     # More threads on a busy machine make small fits far slower. torch reads the variable when it is imported.
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
     threadpool_limits(1)
-    # Aside, because most of it is importing torch, and the default method need not wait for that.
-    threading.Thread(target=warm_up, daemon=True).start()
+    warm_up()
 
 
 def fit(problem: Problem, settings: Settings) -> Model:

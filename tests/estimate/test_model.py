@@ -79,9 +79,9 @@ def test_a_table_past_the_limit_is_refused():
         estimate(Problem(labels, labels, nothing, nothing, np.empty(0)), Settings())
 
 
-def test_warming_up_loads_every_method():
+def test_warming_up_loads_the_default_method():
     warm_up()
-    assert all(f"core.estimate.{method}" in sys.modules for method in METHODS)
+    assert "core.estimate.auto" in sys.modules
 
 
 def test_numpy_and_torch_load_only_when_needed():
