@@ -140,7 +140,8 @@ client = app.test_client()
 url = client.post("/sheets/examples/small").location
 client.post(url + "/edits", data={{"edits": '[{{"id": "a", "kind": "setting", "name": "method", "text": "sgd"}}]'}})
 assert client.get(url + "/table.json").json["estimated"][0][0]
-for rule in sorted(app.url_map.iter_rules(), key=lambda rule: ("POST" in rule.methods, "delete" in rule.rule, "links" in rule.rule)):
+ends_the_link = lambda rule: rule.rule.endswith(("/delete", "/links/edit"))
+for rule in sorted(app.url_map.iter_rules(), key=ends_the_link):
     path = re.sub("^/<.*<token>", url, rule.rule)
     for path in [url + "/" + name for name in re.findall("'(.+?)'", path)] or [path]:
         answer = client.open(path, method=min(rule.methods - {{"OPTIONS"}}), json={{"values": [[1, None]]}})
