@@ -45,12 +45,12 @@ def column_accuracy(table: Table, estimates: Estimates, column: int) -> str:
     if math.isnan(miss) or estimates.accuracy.verdict == "too_few":
         return "There are too few values to check this column’s estimates."
     style = table.styles[table.columns.position[column]]
-    sentence = f"In this column, estimates are typically off by {style.roughly(miss)}."
+    sentence = f"In this column, estimates are typically off by {_distance(style, miss)}."
     if math.isnan(average_miss):
         return sentence
     if average_miss <= miss:
         return f"{sentence} The column’s average does as well."
-    return f"{sentence} Its average would be off by {style.roughly(average_miss)}."
+    return f"{sentence} Its average would be off by {_distance(style, average_miss)}."
 
 
 def filled(table: Table, estimates: Estimates | None) -> Filled:
@@ -75,16 +75,22 @@ def _accuracy(table: Table, estimates: Estimates) -> tuple[str, str]:
         return "", ""  # The model's notes say so, and what to type next.
     share = accuracy.relative_miss
     percent = "" if share is None else "under 1%" if share < 0.01 else f"{share:.0%}"
+    no_better = accuracy.verdict == "no_better"
     if accuracy.mixed_units or accuracy.miss is None:
         figure, comparison = percent, "The columns differ in unit: select one for its own figure."
     else:
-        figure = style.roughly(accuracy.miss) + (" points" if style.unit == "%" else f" ({percent})" if percent else "")
-        figure = figure.replace("% points", " points")
+        figure = _distance(style, accuracy.miss) + (f" ({percent})" if percent and style.unit != "%" else "")
         average = accuracy.average_miss
-        comparison = "" if average is None else f"A column average would be off by {style.roughly(average)}."
-    if accuracy.verdict == "no_better":
+        comparison = "" if average is None else f"A column average would be off by {_distance(style, average)}."
+        no_better |= average is not None and average <= accuracy.miss
+    if no_better:
         comparison = "That is no better than a column average."
     return f"Tested on the known cells: typically off by {figure}." if figure else "", comparison
+
+
+def _distance(style: Style, miss: float) -> str:
+    """Percentages differ by points: "off by 3%" would be read as a share of the value."""
+    return style.roughly(miss).replace("%", " points")
 
 
 def _doubts(table: Table, estimates: Estimates) -> list[str]:

@@ -87,6 +87,13 @@ def test_selecting_a_column_gives_its_own_figure(server):
     )
 
 
+def test_misses_between_percentages_are_in_points(server):
+    url = opened(server, ",A,B,C\na,10%,20%,95%\nb,12%,,99%\nc,8%,15%,\nd,11%,22%,97%")
+    sentence = server.table(url)["notes"][0]
+    assert re.search(r"typically off by [\d.]+ points\.", sentence)
+    assert "%" not in sentence
+
+
 def test_a_typo_is_flagged_and_kept_off_the_colour_scale(server):
     body = generated(12, 8, known=0.9)
     body["values"][0][0] *= 10
