@@ -71,7 +71,7 @@ class Grid:
         table, estimates = self.table, self.fit.estimates
         rows, columns = [self.rows[i] for i in self.down], [self.columns[j] for j in self.across]
         styles = [table.styles[table.columns.position[column]] for column in columns]
-        suspects = estimates.suspects() if estimates and not self.fit.running else {}
+        suspects = self.fit.suspects()
         for i, row, line in zip(self.down, rows, sheets.Block(table, estimates, rows, columns).cells, strict=True):
             cells = zip(line, styles, columns, strict=True)
             yield i, table.rows.label(row), [self._show(cell, style, (row, j) in suspects) for cell, style, j in cells]

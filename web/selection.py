@@ -36,12 +36,12 @@ def _entered(table: sheets.Table, side: sheets.Side, line: int) -> str:
 
 
 def _cell(table: sheets.Table, fit: sheets.Fit, row: int, column: int) -> Selection:
-    name = f"{sheets.shortened(table.rows.label(row))} / {sheets.shortened(table.columns.label(column))}"
+    name = sheets.cell_name(table, (row, column))
     style = table.styles[table.columns.position[column]]
     entry, value, low, high, reason = sheets.Block(table, fit.estimates, [row], [column]).cells[0][0]
     if isinstance(entry, formats.Number):
         figure = formats.show_number(entry, style.decimal)
-        expected = fit.estimates.suspects().get((row, column)) if fit.estimates and not fit.running else None
+        expected = fit.suspects().get((row, column))
         if expected is None:
             return Selection(name, "entered", figure)
         doubt = f"The rest of the table implies about {style.roughly(expected)}. Is it a typo?"

@@ -1,6 +1,6 @@
 """The table, its changes, their storage, and the fits that run in the background."""
 
-from .axis import LABELS, NOUNS, SIDES, Axis, Side
+from .axis import LABELS, SIDES, Axis, Side
 from .block import Block
 from .catalog import KEPT_DAYS, TOKEN_PATTERN, Catalog, Role, Sheet
 from .cell_edits import import_table, merge_table, write_by_label
@@ -10,17 +10,16 @@ from .estimates import Estimates
 from .fits import Busy, Fit, Fits
 from .log import Change, State
 from .news import News, news_for
-from .report import Report, column_accuracy, filled, overall_style, report
+from .report import column_accuracy, filled, overall_style, report
 from .store import Author, Plan, Store
-from .table import Key, Table
+from .table import Table
 from .task import Task
 from .time_edits import restore
-from .wording import counted, shortened
+from .wording import cell_name, counted, shortened
 
 __all__ = [
     "KEPT_DAYS",
     "LABELS",
-    "NOUNS",
     "SIDES",
     "TOKEN_PATTERN",
     "Author",
@@ -33,10 +32,8 @@ __all__ = [
     "Estimates",
     "Fit",
     "Fits",
-    "Key",
     "News",
     "Plan",
-    "Report",
     "Role",
     "Sheet",
     "Side",
@@ -45,6 +42,7 @@ __all__ = [
     "Table",
     "Task",
     "carry_out",
+    "cell_name",
     "column_accuracy",
     "counted",
     "filled",

@@ -16,7 +16,7 @@ from .lane import Job
 from .recent import Recent
 from .scheduler import Scheduler, is_quick
 from .schema import fits
-from .table import Table
+from .table import Key, Table
 from .task import Task
 
 _logger = logging.getLogger("gapsheet")
@@ -38,6 +38,10 @@ class Fit:
     @property
     def running(self) -> bool:
         return self.progress is not None
+
+    def suspects(self) -> dict[Key, float]:
+        """Empty while a fit runs: the doubted value may have been corrected already."""
+        return self.estimates.suspects() if self.estimates and not self.running else {}
 
     @property
     def tag(self) -> str:

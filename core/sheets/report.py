@@ -26,16 +26,19 @@ class Report:
 
 
 def report(table: Table, estimates: Estimates) -> Report:
-    cells, found = math.prod(table.shape), Block.whole(table, estimates).estimated
-    shown = ~np.isnan(found.values)
-    notes = [*_doubts(table, estimates), *estimates.model.notes]
+    return _report(Block.whole(table, estimates), estimates)
+
+
+def _report(whole: Block, estimates: Estimates) -> Report:
+    table = whole.table
+    cells, doubts = math.prod(table.shape), _doubts(table, estimates)
     if not len(table.numbers):
-        return Report(
-            "No numbers yet.", "Type or paste some, and the gaps fill in.", "", list(_doubts(table, estimates))
-        )
+        return Report("No numbers yet.", "Type or paste some, and the gaps fill in.", "", doubts)
+    notes = [*doubts, *estimates.model.notes]
     if len(table.numbers) == cells:
         return Report("Nothing to fill: every cell is entered.", "", "", notes)
-    weak = int((shown & (found.reason > 0)).sum())
+    shown = ~np.isnan(whole.estimated.values)
+    weak = int((shown & (whole.estimated.reason > 0)).sum())
     count = f"{shown.sum():,} of {cells:,} cells estimated{f', {weak:,} of them weakly' if weak else ''}."
     return Report(count, *(_accuracy(table, estimates) if shown.any() else ("", "")), notes)
 
@@ -56,9 +59,9 @@ def column_accuracy(table: Table, estimates: Estimates, column: int) -> str:
 def filled(table: Table, estimates: Estimates | None) -> Filled:
     """The whole table, ready for any export."""
     settings, rows, columns = table.settings, list(table.rows.labels), list(table.columns.labels)
-    notes = report(table, estimates).sentences if estimates else []
-    cells = Block.whole(table, estimates).cells
-    return Filled(settings.heading, settings.description, settings.corner, rows, columns, cells, notes)
+    whole = Block.whole(table, estimates)
+    notes = _report(whole, estimates).sentences if estimates else []
+    return Filled(settings.heading, settings.description, settings.corner, rows, columns, whole.cells, notes)
 
 
 def overall_style(table: Table) -> Style:

@@ -17,7 +17,7 @@ export function clear() {
   else if (!isRange()) typeInto(activeIds(), "");
 }
 
-export function insert(side, after) {
+function insert(side, after) {
   const selected = selectedIds(side);
   const added = Array.from({ length: selected.length || 1 }, randomId);
   const edge = range()[side].first < 0 ? LABELS : (ids(side).at(-1) ?? LABELS);
