@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -53,16 +53,8 @@ def cli(context: click.Context, /, **_options: Any) -> None:
         web.server.serve(_config(context))
 
 
-@cli.command()
-@click.argument("file", type=click.File("rb"))
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
-@click.option(
-    "--format", "format_name", type=click.Choice(["csv", "xlsx", "json", "long"]), help="Default: by -o, or csv."
-)
-@click.option("--method", default="auto", help="auto (the default), svd, sgd or average.")
-def fill(file: BinaryIO, output: Path | None, format_name: str | None, method: str) -> None:
-    """Fill the gaps in a CSV or TSV file."""
-    web.commands.fill(file.read(), output, format_name, method)
+for _command in web.file_options.COMMANDS:
+    cli.add_command(_command)
 
 
 @cli.group(invoke_without_command=True)

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from . import commands, config, factory, server
+    from . import commands, config, factory, file_options, server
 
-__all__ = ["commands", "config", "factory", "server"]
+__all__ = ["commands", "config", "factory", "file_options", "server"]
 
 
 def __getattr__(name: str) -> object:

@@ -11,8 +11,9 @@ from .support import Reason
 class Draft:
     """A table on its way to being filled. `values` is the part that is fitted."""
 
-    def __init__(self, table: Floats, rows: Lines, columns: Lines) -> None:
+    def __init__(self, table: Floats, rows: Lines, columns: Lines, absent: tuple[tuple[int, int], ...]) -> None:
         self.rows, self.columns, self._table = rows, columns, table
+        self._absent = np.array(absent, np.intp).reshape(-1, 2).T
         self._inner = np.flatnonzero(rows.fitted)[:, None], np.flatnonzero(columns.fitted)
         self.values = table[self._inner]
         self._filled, self._reason = np.full((3, *table.shape), np.nan), np.zeros(table.shape, np.uint8)
@@ -23,6 +24,7 @@ class Draft:
         rows, columns = self._inner
         filled[:, rows, columns] = np.where(np.isnan(self.values), estimates, self.values)
         reason[rows, columns] = reasons
+        filled[:, self._absent[0], self._absent[1]] = np.nan
         self.columns.fill_rest(table.T, filled.mT, reason.T)
         self.rows.fill_rest(table, filled, reason)
 
@@ -44,8 +46,10 @@ class Draft:
         """Estimates and reasons, with the known cells put back untouched and every blank explained."""
         filled, reason, known = self._filled, self._reason, ~np.isnan(self._table)
         filled[:, known], reason[known] = self._table[known], Reason.NONE
+        filled[:, self._absent[0], self._absent[1]] = np.nan
         blank = np.isnan(filled[0])
         reason[blank] = Reason.LONE_TOTAL
         reason[blank & self.columns.empty & ~self.columns.totals] = Reason.EMPTY_COLUMN
         reason[blank & (self.rows.empty & ~self.rows.totals)[:, None]] = Reason.EMPTY_ROW
+        reason[self._absent[0], self._absent[1]] = Reason.ABSENT
         return filled, reason

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from . import sequences
 from .arrays import Flags, Floats
+from .problem import Problem
 from .steps import fill_steps
 from .support import Reason
 from .totals import fill_total, split_total, total_rows
@@ -60,8 +61,10 @@ class Lines:
             filled[:, row] = np.where(np.isnan(total), fill_total(total, filled[:, ~self.totals]), total)
 
 
-def lay_out(table: Floats, rows: tuple[str, ...], columns: tuple[str, ...]) -> tuple[Lines, Lines]:
+def lay_out(table: Floats, problem: Problem) -> tuple[Lines, Lines]:
     """Describe both axes of `table` (rows, columns). A line that holds only its total counts as empty."""
+    rows, columns = problem.rows, problem.columns
     row_totals, column_totals = total_rows(table, rows), total_rows(table.T, columns)
+    row_totals[list(problem.ordinary_rows)] = column_totals[list(problem.ordinary_columns)] = False
     parts = np.where(row_totals[:, None] | column_totals, np.nan, table)
     return Lines.of(rows, row_totals, parts), Lines.of(columns, column_totals, parts.T)

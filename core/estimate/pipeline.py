@@ -22,15 +22,15 @@ from .support import blocks, too_few, weak_reasons
 from .suspects import suspects
 from .units import units_differ
 
-VERSION = 5  # Raise it with any change that moves a number: stored fits are keyed by it.
+VERSION = 6  # Raise it with any change that moves a number: stored fits are keyed by it.
 
 
 def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction: None) -> Model:
     """Fit a table. The same problem and settings always give the same model. `tick` may raise to cancel."""
     tick(0)
     table = problem.dense()
-    rows, columns = lay_out(table, problem.rows, problem.columns)
-    draft, totals = Draft(table, rows, columns), (rows.totals, columns.totals)
+    rows, columns = lay_out(table, problem)
+    draft, totals = Draft(table, rows, columns, problem.absent), (rows.totals, columns.totals)
     remarks = notes.about_totals([*compress(rows.labels, rows.totals), *compress(columns.labels, columns.totals)])
     if not draft.values.size:
         accuracy, no_suspects = untested(table.shape[1]), (np.empty((0, 2), np.intp), np.empty(0))

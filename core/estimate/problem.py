@@ -21,6 +21,9 @@ class Problem:
     column_index: Indices
     values: Floats
     percent: tuple[bool, ...] = ()  # For each column, whether it was typed with %, so that 12% is 12.0.
+    ordinary_rows: tuple[int, ...] = ()  # Fitted like any other, even if they look like totals.
+    ordinary_columns: tuple[int, ...] = ()
+    absent: tuple[tuple[int, int], ...] = ()  # Gaps that do not exist: they stay blank, and count in no total.
 
     def dense(self) -> Floats:
         """The table as (rows, columns), with NaN for gaps."""

@@ -25,6 +25,8 @@ class Reason(IntEnum):
     TWO_IN_COLUMN = 12
     LONE_TOTAL = 13
     ONLY_TOTAL = 14
+    ABSENT = 15
+    LEFT_OUT = 16
 
 
 REASONS = (
@@ -43,6 +45,8 @@ REASONS = (
     "It rests on two values in its column.",
     "It is a total with nothing to work it out from.",
     "It rests on a total alone.",
+    "It is marked as not existing.",
+    "Its row or column is left out of the fit.",
 )
 Blocks = tuple[Indices, Indices]
 
