@@ -17,7 +17,7 @@ _CHARACTER_PIXELS = 7.4
 
 
 class GridCell(NamedTuple):
-    kind: str  # entered, suspect, unreadable, estimate, weak or blank
+    kind: str  # entered, suspect, left-out, unreadable, absent, estimate, weak or blank
     text: str = ""
     detail: str | float | None = None  # An estimate in full, or else a reason.
 
@@ -71,15 +71,27 @@ class Grid:
         table, estimates = self.table, self.fit.estimates
         rows, columns = [self.rows[i] for i in self.down], [self.columns[j] for j in self.across]
         styles = [table.styles[table.columns.position[column]] for column in columns]
-        suspects = self.fit.suspects()
+        kinds = dict.fromkeys(self.fit.suspects().keys() - table.confirmed, "suspect")
+        unfitted = {
+            *table.settings.left_out,
+            *(estimates.totals("rows") + estimates.totals("columns") if estimates else ()),
+        }
         for i, row, line in zip(self.down, rows, sheets.Block(table, estimates, rows, columns).cells, strict=True):
-            cells = zip(line, styles, columns, strict=True)
-            yield i, table.rows.label(row), [self._show(cell, style, (row, j) in suspects) for cell, style, j in cells]
+            cells = [
+                self._show(
+                    cell, style, "left-out" if row in unfitted or j in unfitted else kinds.get((row, j), "entered")
+                )
+                for cell, style, j in zip(line, styles, columns, strict=True)
+            ]
+            yield i, table.rows.label(row), cells
 
-    def _show(self, cell: formats.Cell, style: formats.Style, is_suspect: bool) -> GridCell:
+    def _show(self, cell: formats.Cell, style: formats.Style, number_kind: str) -> GridCell:
         entry, value, low, high, reason = cell
         if isinstance(entry, formats.Number):
-            return GridCell("suspect" if is_suspect else "entered", formats.show_number(entry, style.decimal))
+            kind = "left-out" if entry.mark == formats.Mark.LEFT_OUT else number_kind
+            return GridCell(kind, formats.show_number(entry, style.decimal))
+        if entry == formats.ABSENT:
+            return GridCell("absent", entry.text, entry.reason)
         if entry:
             return GridCell("unreadable", entry.text, entry.reason)
         if value is None:

@@ -21,9 +21,15 @@ def describe(table: sheets.Table, fit: sheets.Fit, row: int, column: int) -> Sel
     if has_column and row == sheets.LABELS:
         count = f"{_entered(table, 'columns', column)} entered."
         accuracy = sheets.column_accuracy(table, fit.estimates, column) if fit.estimates else ""
-        return Selection(table.columns.label(column), "line", sentences=(count, accuracy))
+        return Selection(
+            table.columns.label(column), "line", sentences=(count, _standing(table, fit, "columns", column) or accuracy)
+        )
     if has_row and column == sheets.LABELS:
-        return Selection(table.rows.label(row), "line", sentences=(f"{_entered(table, 'rows', row)} entered.",))
+        return Selection(
+            table.rows.label(row),
+            "line",
+            sentences=(f"{_entered(table, 'rows', row)} entered.", _standing(table, fit, "rows", row)),
+        )
     if row == column == sheets.LABELS:
         return Selection(
             sentences=(f"{sheets.counted(len(table.rows), 'row')} by {sheets.counted(len(table.columns), 'column')}.",)
@@ -35,6 +41,14 @@ def _entered(table: sheets.Table, side: sheets.Side, line: int) -> str:
     return sheets.counted(int((table.numbers[side.removesuffix("s")] == line).sum()), "value")
 
 
+def _standing(table: sheets.Table, fit: sheets.Fit, side: sheets.Side, line: int) -> str:
+    """Why a line takes no part in the fit, if so."""
+    if line in table.settings.left_out:
+        return f"This {side[:-1]} is left out of the fit."
+    is_total = fit.estimates and line in fit.estimates.totals(side)
+    return f"This {side[:-1]} is read as a total, and kept out of the fit." if is_total else ""
+
+
 def _cell(table: sheets.Table, fit: sheets.Fit, row: int, column: int) -> Selection:
     name = sheets.cell_name(table, (row, column))
     style = table.styles[table.columns.position[column]]
@@ -42,11 +56,14 @@ def _cell(table: sheets.Table, fit: sheets.Fit, row: int, column: int) -> Select
     if isinstance(entry, formats.Number):
         figure = formats.show_number(entry, style.decimal)
         expected = fit.suspects().get((row, column))
-        if expected is None:
-            return Selection(name, "entered", figure)
+        if entry.mark == formats.Mark.LEFT_OUT:
+            return Selection(name, "left-out", figure, sentences=("It is left out of the fit.",))
+        if expected is None or entry.mark == formats.Mark.CONFIRMED:
+            standing = _standing(table, fit, "rows", row) or _standing(table, fit, "columns", column)
+            return Selection(name, "entered", figure, sentences=(standing,))
         doubt = f"The rest of the table implies about {style.roughly(expected)}. Is it a typo?"
         return Selection(name, "suspect", figure, sentences=(doubt,))
-    if entry:
+    if entry and entry != formats.ABSENT:
         return Selection(name, "unreadable", f"“{entry.text}”", sentences=(entry.reason, "It is left out of the fit."))
     if value is None or fit.estimates is None:
         return Selection(name, "blank", sentences=(reason or ("Estimating…" if fit.running else fit.error),))

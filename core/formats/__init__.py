@@ -2,32 +2,37 @@
 
 from .delimited import split
 from .display import Style, show_number
+from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
 from .exports import FORMATS, Format
 from .filled import Cell, Filled
 from .labels import unique_labels
 from .limits import MAX_BYTES, MAX_TEXT, check_lines, checked_text
-from .numbers import ANY_DECIMALS, DECIMAL_MARKS, UNITS, Entry, Number, Unreadable, read_entry
+from .numbers import DECIMAL_MARKS, read_entry
 from .payload import read_cell_list, read_payload
 from .reading import read_file, read_text
 from .source import Source
 
 __all__ = [
+    "ABSENT",
     "ANY_DECIMALS",
     "DECIMAL_MARKS",
     "FORMATS",
     "MAX_BYTES",
     "MAX_TEXT",
+    "NUMBERS",
     "UNITS",
     "Cell",
     "Entry",
     "Filled",
     "Format",
+    "Mark",
     "Number",
     "Source",
     "Style",
-    "Unreadable",
+    "Text",
     "check_lines",
     "checked_text",
+    "packed",
     "read_cell_list",
     "read_entry",
     "read_file",
@@ -36,4 +41,5 @@ __all__ = [
     "show_number",
     "split",
     "unique_labels",
+    "unpacked",
 ]

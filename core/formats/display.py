@@ -3,14 +3,15 @@
 import math
 from dataclasses import dataclass
 
-from .numbers import ANY_DECIMALS, SWAP_MARKS, Number
+from .entries import ANY_DECIMALS, Number
+from .numbers import SWAP_MARKS
 
 _FLOAT_DIGITS = 15
 
 
 def digits(number: Number, grouping: str = "") -> str:
     """The value with the decimals that it was written with. Reading it back gives the same float."""
-    value, decimals, _ = number
+    value, decimals = number[:2]
     if decimals != ANY_DECIMALS and abs(value) * 10**decimals < 10**_FLOAT_DIGITS:
         return f"{value:z{grouping}.{decimals}f}"
     return f"{value:z{grouping}}".removesuffix(".0")

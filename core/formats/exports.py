@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from .display import digits, show_number
+from .entries import Number, Text
 from .filled import Cell, Filled
-from .numbers import Number, Unreadable, read_entry
+from .numbers import read_entry
 from .workbook import write_workbook
 
 
@@ -27,7 +28,7 @@ def _filled_field(cell: Cell) -> str:
 
 
 def _entered_field(cell: Cell) -> str:
-    if isinstance(cell.entry, Unreadable):
+    if isinstance(cell.entry, Text):
         return _as_text(cell.entry.text)
     return show_number(cell.entry, grouping="") if cell.entry else ""
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .numbers import Entry, Number
+from .entries import Entry, Number
 
 
 class Cell(NamedTuple):

@@ -2,30 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from .entries import ABSENT, ANY_DECIMALS, UNITS, Entry, Number, Text
 from .limits import MAX_MAGNITUDE, checked_text
 
-# Stored sheets refer to these by position, so add only at the end.
-UNITS = ("", "%", "$", "€", "£", "¥", "₹", "₩")
-ANY_DECIMALS = -1
 DECIMAL_MARKS = {".": "point", ",": "comma"}
-
-
-class Number(NamedTuple):
-    """A value as it was written: `1.50%` is (1.5, 2, "%")."""
-
-    value: float
-    decimals: int = ANY_DECIMALS
-    unit: str = ""
-
-
-class Unreadable(NamedTuple):
-    text: str
-    reason: str
-
-
-Entry = Number | Unreadable | None
 
 _GAP = re.compile(r"|n/?a|n\.a\.|#n/a|nan|null|none|privacysuppressed|[?:]|[-.*…]{1,3}", re.IGNORECASE)
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.([0-9]{1,15}))?")
@@ -56,13 +37,15 @@ def read_entry(text: str, decimal: str = ".") -> Entry:
         return None
     if entry := _read_written(text, decimal):
         return entry
+    if text.lower() == ABSENT.text:
+        return ABSENT
     other = decimal.translate(SWAP_MARKS)
     if _read_written(text, other):
         marks = DECIMAL_MARKS[other], DECIMAL_MARKS[decimal]
-        return Unreadable(text, "It has a decimal {}, and this sheet uses a decimal {}.".format(*marks))
+        return Text(text, "It has a decimal {}, and this sheet uses a decimal {}.".format(*marks))
     if re.fullmatch(r"[-+]?(inf|infinity|∞)", text, re.IGNORECASE):
-        return Unreadable(text, "It is not a finite number.")
-    return Unreadable(text, "Formulas are not calculated." if text.startswith("=") else "It is not a number.")
+        return Text(text, "It is not a finite number.")
+    return Text(text, "Formulas are not calculated." if text.startswith("=") else "It is not a number.")
 
 
 def _read_written(text: str, decimal: str) -> Entry:
@@ -79,9 +62,9 @@ def _read_written(text: str, decimal: str) -> Entry:
     whole = re.sub(r"\D", "", part["whole"])
     value = float(f"{whole or 0}.{part['fraction']}e{int(part['exponent'] or 0) + _SCALES[scale]}")
     if value > MAX_MAGNITUDE:
-        return Unreadable(text, f"It is larger than the limit of {MAX_MAGNITUDE:g}.")
+        return Text(text, f"It is larger than the limit of {MAX_MAGNITUDE:g}.")
     if value < 1 / MAX_MAGNITUDE and (whole + part["fraction"]).strip("0"):
-        return Unreadable(text, f"It is closer to zero than the limit of {1 / MAX_MAGNITUDE:g}.")
+        return Text(text, f"It is closer to zero than the limit of {1 / MAX_MAGNITUDE:g}.")
     decimals = max(len(part["fraction"]) - _SCALES[scale], 0)
     if part["exponent"] or decimals > 15:
         decimals = ANY_DECIMALS

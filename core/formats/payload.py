@@ -3,8 +3,9 @@
 from typing import Any
 
 from ..errors import InputError
+from .entries import Entry, Text
 from .limits import check_lines
-from .numbers import Entry, Unreadable, read_entry
+from .numbers import read_entry
 from .source import Source
 
 
@@ -58,6 +59,6 @@ def _number(value: Any, where: str) -> Entry:
     entry = read_entry(repr(value).removesuffix(".0")) if type(value) in (int, float) else None
     if entry is None:
         raise InputError(f"{where} must be a number or null, not {value!r:.40}.")
-    if isinstance(entry, Unreadable):
+    if isinstance(entry, Text):
         raise InputError(f"{where} is {entry.text:.40}. {entry.reason}")
     return entry

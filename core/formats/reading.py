@@ -5,8 +5,9 @@ from itertools import takewhile
 
 from ..errors import InputError
 from .delimited import decode, sniff_delimiter, split
+from .entries import Number, Text
 from .limits import MAX_LINES, check_lines, checked_text
-from .numbers import DECIMAL_MARKS, Number, Unreadable, decimal_mark, read_entry
+from .numbers import DECIMAL_MARKS, decimal_mark, read_entry
 from .source import Source
 
 
@@ -63,7 +64,7 @@ def _trimmed(line: list[str]) -> list[str]:
 
 
 def _is_word(text: str) -> bool:
-    return all(isinstance(read_entry(text, mark), Unreadable) for mark in ".,")
+    return all(isinstance(read_entry(text, mark), Text) for mark in ".,")
 
 
 def _could_be_keys(texts: list[str]) -> bool:

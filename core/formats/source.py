@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+from .entries import Entry
 from .labels import unique_labels
 from .limits import check_lines
-from .numbers import Entry
 
 
 @dataclass(frozen=True)

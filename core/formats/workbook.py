@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from ..errors import InputError
+from .entries import ANY_DECIMALS, Number, Text
 from .filled import Cell, Filled
-from .numbers import ANY_DECIMALS, Number, Unreadable
 
 _EXCEL_COLUMNS = 16_384
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -48,10 +48,10 @@ def write_workbook(table: Filled) -> bytes:
         for i, cell in enumerate(cells, 1):
             if cell.reason:
                 weak.write_string(i, j, cell.reason)
-            if isinstance(cell.entry, Unreadable):
+            if isinstance(cell.entry, Text):
                 values.write_string(i, j, cell.entry.text, look("unreadable"))
             elif cell.entry:
-                values.write_number(i, j, cell.value, look("entered", _number_format(*cell.entry[1:])))
+                values.write_number(i, j, cell.value, look("entered", _number_format(*cell.entry[1:3])))
             else:
                 for sheet, value in ((values, cell.value), (low, cell.low), (high, cell.high)):
                     if value is not None:

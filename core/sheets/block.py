@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..estimate import REASONS, Prediction
-from ..formats import Cell, Number
+from ..estimate.support import Reason
+from ..formats import ABSENT, Cell, Number
 from .axis import locate
 from .estimates import Estimates
 from .table import Table
@@ -37,6 +38,11 @@ class Block:
         return values
 
     @cached_property
+    def in_left_out_line(self) -> NDArray[np.bool_]:
+        lines = self.table.settings.left_out
+        return np.isin(self.rows, lines)[:, None] | np.isin(self.columns, lines)
+
+    @cached_property
     def estimated(self) -> Prediction:
         """NaN wherever a number or text is entered, and where the sheet leaves weak estimates blank."""
         if self.estimates is None:
@@ -50,8 +56,9 @@ class Block:
             hidden[i[(i >= 0) & (j >= 0)], j[(i >= 0) & (j >= 0)]] = True
         if self.table.settings.blank_weak:
             hidden |= found.reason > 0
+        hidden |= self.in_left_out_line
         values, low, high = (np.where(hidden, np.nan, array) for array in (found.values, found.low, found.high))
-        return Prediction(values, low, high, found.reason)
+        return Prediction(values, low, high, np.where(self.in_left_out_line, np.uint8(Reason.LEFT_OUT), found.reason))
 
     @cached_property
     def cells(self) -> list[list[Cell]]:
@@ -72,6 +79,8 @@ class Block:
                     line.append(Cell(None, value, low, high, REASONS[reason] if reason else None))
                 elif isinstance(entry, Number):
                     line.append(Cell(entry, entry.value, entry.value, entry.value))
+                elif entry == ABSENT:
+                    line.append(Cell(entry, reason=entry.reason))
                 else:
                     line.append(Cell(entry, reason=f"The cell holds “{entry.text}”. {entry.reason}"))
             cells.append(line)

@@ -74,7 +74,8 @@ def import_table(draft: Draft, source: Source) -> str:
     # Fresh ids, so that an edit meant for the old table cannot land in the new one.
     table, old = Table.from_source(source, first_id=new_ids(1)[0] % (MAX_ID // 2) + 1), draft.table.settings
     texts = {name: getattr(old, name) or getattr(table.settings, name) for name in ("title", "description")}
-    settings = replace(old, corner=table.settings.corner, decimal=table.settings.decimal, **texts)
+    taken = {name: getattr(table.settings, name) for name in ("corner", "decimal", "left_out", "ordinary")}
+    settings = replace(old, **taken, **texts)
     draft.take(Replace(draft.table, replace(table, settings=settings)))
     return f"Imported a table of {counted(len(table.rows), 'row')} and {counted(len(table.columns), 'column')}"
 

@@ -5,7 +5,7 @@ from inspect import signature
 from typing import Any
 
 from ..errors import InputError
-from . import cell_edits, line_edits, time_edits
+from . import cell_edits, line_edits, mark_edits, time_edits
 from .axis import MAX_ID, SIDES, Side
 from .draft import Draft
 from .log import Log
@@ -38,6 +38,8 @@ _KINDS: dict[str, Callable[..., str]] = {
     "move": line_edits.move,
     "sort": line_edits.sort,
     "transpose": line_edits.transpose,
+    "mark_cells": mark_edits.mark_cells,
+    "mark_lines": mark_edits.mark_lines,
     "setting": _set_setting,
     "undo": time_edits.undo,
     "restore": time_edits.restore,

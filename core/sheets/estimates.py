@@ -8,7 +8,7 @@ import numpy as np
 
 from ..estimate import Accuracy, Model, Prediction
 from .axis import Indices, Side, locate
-from .table import Key
+from .table import Key, Table
 from .task import Task
 
 
@@ -51,9 +51,13 @@ class Estimates:
         return [int(line) for line in ids]
 
     def suspects(self) -> dict[Key, float]:
-        """Entered cells that look wrong, with what the rest of the table implies there."""
+        """Entered cells that look wrong, confirmed or not, with what the rest of the table implies there."""
         pairs = zip(self.model.suspects, self.model.expected.tolist(), strict=True)
         return {(int(self.row_ids[i]), int(self.column_ids[j])): expected for (i, j), expected in pairs}
+
+    def doubts(self, table: Table) -> dict[Key, float]:
+        """The suspects that nobody has confirmed."""
+        return {key: expected for key, expected in self.suspects().items() if key not in table.confirmed}
 
     def to_bytes(self) -> bytes:
         file, model = io.BytesIO(), np.frombuffer(self.model.to_bytes(), np.uint8)

@@ -19,16 +19,16 @@ def insert(draft: Draft, side: Side, beside: int, after: bool, ids: list[int]) -
 
 
 def delete(draft: Draft, side: Side, ids: list[int]) -> str:
-    ids = _present(draft, side, ids)
+    ids = present(draft, side, ids)
     summary = f"Deleted {lines_name(draft.table, side, ids)}"
     draft.delete(side, ids)
     return summary
 
 
 def move(draft: Draft, side: Side, ids: list[int], beside: int, after: bool) -> str:
-    ids = _present(draft, side, ids)
+    ids = present(draft, side, ids)
     moved = set(ids)
-    if _present(draft, side, [beside])[0] not in moved:
+    if present(draft, side, [beside])[0] not in moved:
         rest = [line for line in draft.table.axis(side).ids if line not in moved]
         position = rest.index(beside) + after
         draft.reorder(side, rest[:position] + ids + rest[position:])
@@ -42,7 +42,7 @@ def sort(draft: Draft, side: Side, by: int, descending: bool) -> str:
         draft.reorder(side, sorted(axis.ids, key=lambda line: natural_order(axis.label(line)), reverse=descending))
         return f"Sorted the {side} by label"
     across: Side = "columns" if side == "rows" else "rows"
-    _present(draft, across, [by])
+    present(draft, across, [by])
     entries = table.entries(axis.ids, [by]) if side == "rows" else table.entries([by], axis.ids)
     values = {key[side == "columns"]: entry.value for key, entry in entries.items() if isinstance(entry, Number)}
     sign = -1 if descending else 1
@@ -62,7 +62,7 @@ def natural_order(label: str) -> list[str | float]:
     return [float(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", label.casefold()))]
 
 
-def _present(draft: Draft, side: Side, ids: list[int]) -> list[int]:
+def present(draft: Draft, side: Side, ids: list[int]) -> list[int]:
     ids = [line for line in dict.fromkeys(ids) if line in draft.table.axis(side)]
     if not ids:
         raise InputError(f"That {NOUNS[side].lower()} has been deleted.")

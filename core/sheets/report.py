@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..formats import ANY_DECIMALS, Filled, Style
+from ..formats import ABSENT, ANY_DECIMALS, Filled, Mark, Style
+from .axis import SIDES
 from .block import Block
 from .estimates import Estimates
 from .table import Table
-from .wording import cell_name, counted, entry_name
+from .wording import cell_name, counted, entry_name, lines_name
 
 
 @dataclass(frozen=True)
@@ -98,14 +99,22 @@ def _distance(style: Style, miss: float) -> str:
 
 def _doubts(table: Table, estimates: Estimates) -> list[str]:
     doubts = []
-    if table.texts:
-        key = min(table.texts, key=lambda key: (table.rows.position[key[0]], table.columns.position[key[1]]))
+    if texts := [key for key, text in table.texts.items() if text != ABSENT]:
+        key = min(texts, key=lambda key: (table.rows.position[key[0]], table.columns.position[key[1]]))
         first = f"{entry_name(table, table.texts[key])} at {cell_name(table, key)}"
-        more = f" and {counted(len(table.texts) - 1, 'other cell')}" if len(table.texts) > 1 else ""
+        more = f" and {counted(len(texts) - 1, 'other cell')}" if len(texts) > 1 else ""
         doubts.append(f"Not read as a number, and left out of the fit: {first}{more}.")
-    suspects = {key: entry for key, entry in table.entries_at(estimates.suspects()).items() if entry}
+    suspects = {key: entry for key, entry in table.entries_at(estimates.doubts(table)).items() if entry}
     if suspects:
         key, entry = next(iter(suspects.items()))
         more = f" and {counted(len(suspects) - 1, 'other value')}" if len(suspects) > 1 else ""
         doubts.append(f"Far from what the rest implies: {entry_name(table, entry)} at {cell_name(table, key)}{more}.")
-    return doubts
+    return doubts + _left_out(table)
+
+
+def _left_out(table: Table) -> list[str]:
+    lines = {side: [line for line in table.settings.left_out if line in table.axis(side)] for side in SIDES}
+    parts = [lines_name(table, side, ids) for side, ids in lines.items() if ids]
+    if cells := int((table.numbers["mark"] == Mark.LEFT_OUT).sum()):
+        parts.append(counted(cells, "value"))
+    return [f"Left out of the fit: {', '.join(parts)}."] if parts else []

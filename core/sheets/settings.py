@@ -1,7 +1,7 @@
 """What a sheet knows besides its cells, and how each setting is read from a form."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InputError
@@ -25,6 +25,8 @@ class SheetSettings:
     steps: int | None = None
     lower: float | None = None
     upper: float | None = None
+    left_out: list[int] = field(default_factory=list)  # Ids of the lines that are kept out of the fit,
+    ordinary: list[int] = field(default_factory=list)  # and of those that are fitted even if they look like totals.
 
     def __post_init__(self) -> None:
         Settings(self.method, self.rank, self.rate, self.steps, self.lower, self.upper)

@@ -5,8 +5,9 @@ import json
 from dataclasses import asdict
 
 import numpy as np
+from numpy.lib.recfunctions import require_fields
 
-from ..formats import Unreadable
+from ..formats import NUMBERS, Text
 from .axis import Axis
 from .settings import SheetSettings
 from .table import Table
@@ -27,5 +28,7 @@ def dump_table(table: Table) -> bytes:
 def load_table(data: bytes) -> Table:
     with np.load(io.BytesIO(data), allow_pickle=False) as file:
         numbers, rest = file["numbers"], json.loads(file["json"].tobytes())
-    texts = {(row, column): Unreadable(text, reason) for row, column, text, reason in rest["texts"]}
+    if numbers.dtype != NUMBERS:  # Version 0.1 stored no marks.
+        numbers = require_fields(numbers, NUMBERS)
+    texts = {(row, column): Text(text, reason) for row, column, text, reason in rest["texts"]}
     return Table(Axis.of(rest["rows"]), Axis.of(rest["columns"]), numbers, texts, SheetSettings(**rest["settings"]))

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from ..formats import Entry, Number, Unreadable
+from ..formats import Entry, Number, Text
 from .snapshot import dump_table, load_table
 from .steps import Delete, Insert, Rename, Reorder, Replace, SetCells, SetSetting, Step, Transpose
 
@@ -49,4 +49,4 @@ def _step(name: str, fields: list[Any]) -> Step:
 def _entry(fields: list[Any] | None) -> Entry:
     if fields is None:
         return None
-    return Unreadable(*fields) if isinstance(fields[0], str) else Number(*fields)
+    return Text(*fields) if isinstance(fields[0], str) else Number(*fields)

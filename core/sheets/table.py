@@ -10,13 +10,23 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..estimate import MAX_CELLS
-from ..formats import ANY_DECIMALS, UNITS, Entry, Number, Source, Style, Unreadable, check_lines
+from ..formats import (
+    ANY_DECIMALS,
+    NUMBERS,
+    UNITS,
+    Entry,
+    Mark,
+    Source,
+    Style,
+    Text,
+    check_lines,
+    packed,
+    unpacked,
+)
 from .axis import Axis, Indices, Side, locate
 from .settings import SheetSettings, read_setting
 
 Key = tuple[int, int]  # row id, column id
-NUMBER = np.dtype([("row", "<i8"), ("column", "<i8"), ("value", "<f8"), ("decimals", "i1"), ("unit", "u1")])
-_UNIT_CODES = {unit: code for code, unit in enumerate(UNITS)}
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -29,8 +39,8 @@ def check_size(rows: int, columns: int) -> None:
 class Table:
     rows: Axis
     columns: Axis
-    numbers: NDArray[Any] = field(default_factory=lambda: np.empty(0, NUMBER))
-    texts: Mapping[Key, Unreadable] = field(default_factory=dict)
+    numbers: NDArray[Any] = field(default_factory=lambda: np.empty(0, NUMBERS))
+    texts: Mapping[Key, Text] = field(default_factory=dict)
     settings: SheetSettings = field(default_factory=SheetSettings)
 
     @classmethod
@@ -59,6 +69,18 @@ class Table:
         return locate(self.numbers["row"], self.rows.ids), locate(self.numbers["column"], self.columns.ids)
 
     @cached_property
+    def fitted(self) -> NDArray[np.bool_]:
+        """Which of `numbers` are not left out of the fit, by themselves or with their line."""
+        kept: NDArray[np.bool_] = self.numbers["mark"] != Mark.LEFT_OUT
+        if lines := self.settings.left_out:
+            kept &= ~np.isin(self.numbers["row"], lines) & ~np.isin(self.numbers["column"], lines)
+        return kept
+
+    @cached_property
+    def confirmed(self) -> set[Key]:
+        return set(unpacked(self.numbers[self.numbers["mark"] == Mark.CONFIRMED]))
+
+    @cached_property
     def styles(self) -> list[Style]:
         return self.styles_of(np.ones(len(self.numbers), bool))
 
@@ -79,10 +101,7 @@ class Table:
     def entries(self, rows: Collection[int], columns: Collection[int]) -> dict[Key, Entry]:
         """All that is entered where these rows cross these columns."""
         rows, columns = set(rows), set(columns)
-        found: dict[Key, Entry] = {
-            (row, column): Number(value, decimals, UNITS[unit])
-            for row, column, value, decimals, unit in self.numbers[self.within(rows, columns)].tolist()
-        }
+        found = unpacked(self.numbers[self.within(rows, columns)])
         return found | {key: text for key, text in self.texts.items() if key[0] in rows and key[1] in columns}
 
     def entries_at(self, keys: Collection[Key]) -> dict[Key, Entry]:
@@ -92,13 +111,8 @@ class Table:
     def with_entries(self, entries: Mapping[Key, Entry]) -> "Table":
         replaced = self.within({row for row, _ in entries}, {column for _, column in entries})
         replaced[replaced] = [key in entries for key in self.numbers[["row", "column"]][replaced].tolist()]
-        added = [
-            (*key, entry.value, entry.decimals, _UNIT_CODES[entry.unit])
-            for key, entry in entries.items()
-            if isinstance(entry, Number)
-        ]
-        texts = {key: entry for key, entry in {**self.texts, **entries}.items() if isinstance(entry, Unreadable)}
-        numbers = np.concatenate([np.compress(~replaced, self.numbers), np.array(added, NUMBER)])
+        texts = {key: entry for key, entry in {**self.texts, **entries}.items() if isinstance(entry, Text)}
+        numbers = np.concatenate([np.compress(~replaced, self.numbers), packed(entries)])
         return replace(self, numbers=numbers, texts=texts)
 
     def transposed(self) -> "Table":

@@ -6,14 +6,18 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ..estimate import VERSION, Problem, Settings
-from .axis import Axis, Indices
+from ..estimate import MAX_CELLS, VERSION, Problem, Settings
+from ..formats import ABSENT
+from .axis import Axis, Indices, locate
 from .table import Table
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Axes are sorted by label, so equal tables have equal keys whatever their order or their history."""
+    """Axes are sorted by label, so equal tables have equal keys whatever their order or their history.
+
+    What is left out of the fit is not in the problem at all.
+    """
 
     key: str
     problem: Problem
@@ -23,32 +27,42 @@ class Task:
 
     @classmethod
     def of(cls, table: Table) -> "Task":
-        row_order, column_order = _by_label(table.rows), _by_label(table.columns)
-        row_index, column_index = (
-            np.argsort(row_order)[table.positions[0]],
-            np.argsort(column_order)[table.positions[1]],
-        )
-        cell_order = np.argsort(row_index * len(table.columns) + column_index)
+        left_out, ordinary = set(table.settings.left_out), table.settings.ordinary
+        row_ids, column_ids = _by_label(table.rows, left_out), _by_label(table.columns, left_out)
+        row_index = locate(table.rows.ids, row_ids)[table.positions[0][table.fitted]]
+        column_index = locate(table.columns.ids, column_ids)[table.positions[1][table.fitted]]
+        cell_order = np.argsort(row_index * len(column_ids) + column_index)
+        absent = np.array([key for key, text in table.texts.items() if text == ABSENT], np.int64).reshape(-1, 2)
+        places = zip(locate(absent[:, 0], row_ids).tolist(), locate(absent[:, 1], column_ids).tolist(), strict=True)
         problem = Problem(
-            rows=tuple(table.rows.labels[i] for i in row_order),
-            columns=tuple(table.columns.labels[j] for j in column_order),
+            rows=tuple(map(table.rows.label, row_ids.tolist())),
+            columns=tuple(map(table.columns.label, column_ids.tolist())),
             row_index=row_index[cell_order],
             column_index=column_index[cell_order],
-            values=table.numbers["value"][cell_order],
-            percent=tuple(table.styles[j].unit == "%" for j in column_order),
+            values=table.numbers["value"][table.fitted][cell_order],
+            percent=tuple(table.styles[j].unit == "%" for j in locate(column_ids, table.columns.ids).tolist()),
+            ordinary_rows=tuple(np.flatnonzero(np.isin(row_ids, ordinary)).tolist()),
+            ordinary_columns=tuple(np.flatnonzero(np.isin(column_ids, ordinary)).tolist()),
+            absent=tuple(sorted(place for place in places if -1 not in place)),
         )
         settings = table.settings.for_fit()
-        words = json.dumps([VERSION, astuple(settings), problem.rows, problem.columns, problem.percent])
-        digest = hashlib.sha256(words.encode())
-        for array in (problem.row_index, problem.column_index, problem.values):
-            digest.update(array.tobytes())
-        row_ids, column_ids = np.array(table.rows.ids, np.int64), np.array(table.columns.ids, np.int64)
-        return cls(digest.hexdigest()[:32], problem, settings, row_ids[row_order], column_ids[column_order])
+        return cls(_key(problem, settings), problem, settings, row_ids, column_ids)
 
     @property
     def cells(self) -> int:
-        return len(self.row_ids) * len(self.column_ids)
+        """Roughly how many numbers the job holds."""
+        cells = len(self.row_ids) * len(self.column_ids)
+        return cells if cells <= MAX_CELLS else max(len(self.problem.values), MAX_CELLS // 10)
 
 
-def _by_label(axis: Axis) -> Indices:
-    return np.array(sorted(range(len(axis)), key=axis.labels.__getitem__), np.int64)
+def _by_label(axis: Axis, left_out: set[int]) -> Indices:
+    return np.array(
+        [line for _, line in sorted(zip(axis.labels, axis.ids, strict=True)) if line not in left_out], np.int64
+    )
+
+
+def _key(problem: Problem, settings: Settings) -> str:
+    digest = hashlib.sha256(json.dumps([VERSION, astuple(settings)]).encode())
+    for part in vars(problem).values():
+        digest.update(part.tobytes() if isinstance(part, np.ndarray) else json.dumps(part).encode())
+    return digest.hexdigest()[:32]

@@ -45,7 +45,28 @@ function sort(side, _after, options) {
   else change({ kind: "sort", side, by, descending: "descending" in options });
 }
 
-const COMMANDS = { undo, redo, insert, move, sort, delete: remove, transpose: () => change({ kind: "transpose" }) };
+function markLines(side, _after, options) {
+  if (!selectedIds(side).length) return askFor(side);
+  change({ kind: "mark_lines", side, ids: selectedIds(side), left_out: "leftOut" in options });
+}
+
+function markCells(_side, _after, { mark }) {
+  const [rows, columns] = SIDES.map(selectedIds);
+  if (rows.length && columns.length) change({ kind: "mark_cells", rows, columns, mark });
+  else notify("Select some cells first.");
+}
+
+const COMMANDS = {
+  undo,
+  redo,
+  insert,
+  move,
+  sort,
+  markLines,
+  markCells,
+  delete: remove,
+  transpose: () => change({ kind: "transpose" }),
+};
 
 delegate("click", "[data-command]", (button) => {
   commit();

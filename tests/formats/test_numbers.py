@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.formats import UNITS, Number, Style, Unreadable, read_entry, show_number
+from core.formats import UNITS, Number, Style, Text, read_entry, show_number
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_gap_markers_are_gaps(text):
 )
 def test_other_text_is_kept_with_its_reason(text, reason):
     entry = read_entry(text)
-    assert isinstance(entry, Unreadable)
+    assert isinstance(entry, Text)
     assert entry.text == text
     assert reason in entry.reason
 
@@ -82,7 +82,7 @@ def test_what_the_grid_shows_reads_back_as_the_same_number(value, sign, unit, de
 
 @given(st.text("0123456789.,-+e$%k() ", max_size=8), st.sampled_from(".,"))
 def test_any_text_is_a_number_a_gap_or_marked(text, decimal):
-    assert isinstance(read_entry(text, decimal), Number | Unreadable | None)
+    assert isinstance(read_entry(text, decimal), Number | Text | None)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,52 @@
+"""Edits to what takes part in the fit. Each works on a draft and returns what it did, in words."""
+
+from itertools import product
+
+from ..errors import InputError
+from ..formats import ABSENT, Entry, Mark, Number
+from .axis import Side
+from .draft import Draft
+from .line_edits import present
+from .table import Key
+from .wording import cell_name, counted, lines_name
+
+MAX_ABSENT = 200_000
+_MARKS = {"left_out": Mark.LEFT_OUT, "confirmed": Mark.CONFIRMED, "none": Mark.NONE}
+_SUMMARIES = {
+    "left_out": "Left {} out of the fit",
+    "confirmed": "Confirmed {}",
+    "absent": "Marked {} as not existing",
+    "none": "Put back {}",
+}
+
+
+def mark_cells(draft: Draft, rows: list[int], columns: list[int], mark: str) -> str:
+    """Mark the numbers in a block or, as "absent", its gaps. "none" clears every mark there."""
+    if mark not in _SUMMARIES:
+        raise InputError(f"There is no mark {mark!r:.40}.")
+    rows, columns = present(draft, "rows", rows), present(draft, "columns", columns)
+    held = draft.table.entries(rows, columns)
+    wanted: dict[Key, Entry]
+    if mark == "absent":
+        already = sum(text == ABSENT for text in draft.table.texts.values())
+        if already + len(rows) * len(columns) - len(held) > MAX_ABSENT:
+            raise InputError(f"At most {MAX_ABSENT:,} gaps can be marked as not existing.")
+        wanted = {key: ABSENT for key in product(rows, columns) if key not in held}
+    else:
+        wanted = {key: entry._replace(mark=_MARKS[mark]) for key, entry in held.items() if isinstance(entry, Number)}
+        wanted |= {key: None for key, entry in held.items() if entry == ABSENT and mark == "none"}
+    changed = [key for key, entry in wanted.items() if entry != held.get(key)]
+    if not changed:
+        raise InputError(f"The selection holds no {'gap' if mark == 'absent' else 'cell'} that this would change.")
+    draft.set_cells(wanted)
+    name = cell_name(draft.table, changed[0]) if len(changed) == 1 else counted(len(changed), "cell")
+    return _SUMMARIES[mark].format(name)
+
+
+def mark_lines(draft: Draft, side: Side, ids: list[int], left_out: bool) -> str:
+    """Leave whole lines out of the fit, or fit them, even those that look like totals."""
+    chosen, settings = present(draft, side, ids), draft.table.settings
+    for name, joins in (("left_out", left_out), ("ordinary", not left_out)):
+        lines = set(getattr(settings, name))
+        draft.set_setting(name, sorted(lines.union(chosen) if joins else lines.difference(chosen)))
+    return _SUMMARIES["left_out" if left_out else "none"].format(lines_name(draft.table, side, chosen))
