@@ -61,7 +61,7 @@ def test_a_deleted_sheet_is_listed_and_brought_back_with_its_links(server):
 
 
 def test_every_command_and_option_is_in_the_docs():
-    docs = (ROOT / "docs/commands.md").read_text()
+    docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     commands = [cli, *cli.commands.values(), *cli.commands["sheets"].commands.values()]
     names = [command.name for command in commands[1:]]
     options = [

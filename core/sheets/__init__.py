@@ -7,7 +7,7 @@ from .cell_edits import import_table, merge_table, write_by_label
 from .database import DatabaseError, open_database
 from .edits import carry_out
 from .estimates import Estimates
-from .fits import Busy, Fit, Fits
+from .fits import Aside, Busy, Fit, Fits
 from .log import Change, State
 from .news import News, news_for
 from .report import column_accuracy, filled, overall_style, report
@@ -22,6 +22,7 @@ __all__ = [
     "LABELS",
     "SIDES",
     "TOKEN_PATTERN",
+    "Aside",
     "Author",
     "Axis",
     "Block",

@@ -2,25 +2,30 @@
 
 import logging
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 import sqlalchemy as sql
 
 from ..errors import InputError
-from ..estimate import VERSION
+from ..estimate import VERSION, estimate
 from .estimates import Estimates
-from .lane import Job
+from .job import Job, Work
 from .recent import Recent
-from .scheduler import Scheduler, is_quick
+from .scheduler import Scheduler
 from .schema import fits
 from .table import Key, Table
 from .task import Task
 
 _logger = logging.getLogger("gapsheet")
 _CACHED_CELLS = 4_000_000
+_QUICK_CELLS = 5_000
+_QUICK_STEPS = 1_000
+_PATIENCE_SECONDS = 30  # Work that is not kept with a sheet is dropped when nobody has asked for it for this long.
+T = TypeVar("T")
 
 
 class Busy(Exception):
@@ -49,10 +54,24 @@ class Fit:
         return "running" if self.running else self.estimates.key[:12] if self.estimates else "failed"
 
 
+@dataclass(frozen=True)
+class Aside(Generic[T]):
+    """Work other than a sheet's fit. `progress` is set while it waits or runs."""
+
+    result: T | None = None
+    progress: float | None = None
+    error: str = ""
+
+
+def _fitting(task: Task) -> Work:
+    is_quick = task.cells <= _QUICK_CELLS and (task.settings.steps or 0) <= _QUICK_STEPS
+    return Work(task.key, "quick" if is_quick else "long", estimate, (task.problem, task.settings))
+
+
 class Fits:
     def __init__(self, engine: sql.Engine, max_waiting: int) -> None:
         self._engine = engine
-        self._scheduler = Scheduler(self._on_end)
+        self._scheduler = Scheduler()
         self._waiting_room = threading.BoundedSemaphore(max_waiting)
         self._tasks: WeakKeyDictionary[Table, Task] = WeakKeyDictionary()
         self._latest: Recent[int, Estimates] = Recent(_CACHED_CELLS)
@@ -67,10 +86,15 @@ class Fits:
         if latest and latest.key == task.key:
             self._scheduler.forget(who)
             return Fit(Estimates.of(task, latest.model))
-        job = self._scheduler.want(who, task)
-        self._wait(job, wait * is_quick(task))
-        if job.model:
-            estimates = Estimates.of(task, job.model)
+        if pinned is None:
+            job = self._scheduler.want(
+                who, _fitting(task), on_result=lambda model: self._keep(sheet_id, Estimates.of(task, model))
+            )
+        else:
+            job = self._scheduler.want(who, _fitting(task), wait + _PATIENCE_SECONDS)
+        self._wait(job, wait * (job.lane == "quick"))
+        if job.result:
+            estimates = Estimates.of(task, job.result)
             if pinned is None:
                 self._keep(sheet_id, estimates)
             return Fit(estimates)
@@ -78,14 +102,26 @@ class Fits:
 
     def current(self, table: Table, wait: float) -> Estimates:
         """Wait for the estimates of exactly this table, even if its sheet moves on meanwhile."""
-        task, who = self._task(table), object()
-        job = self._scheduler.want(who, task)
+        task = self._task(table)
+        job = self._scheduler.want(object(), _fitting(task), wait + _PATIENCE_SECONDS)
         self._wait(job, wait)
         if job.error:
             raise InputError(job.error)
-        if not job.model:
+        if not job.result:
             raise Busy  # The job runs on, so that a retry finds it done.
-        return Estimates.of(task, job.model)
+        return Estimates.of(task, job.result)
+
+    def aside(
+        self, who: Hashable, key: Hashable, function: Callable[..., T], *arguments: Any, wait: float = 0.0
+    ) -> Aside[T]:
+        """Run `function(*arguments, tick)` in a lane of its own, in place of what `who` asked for before.
+
+        The function is a top-level one of core, and its result is cached by `key`. Ask again until it is done.
+        """
+        work = Work(("aside", key), "aside", function, arguments)
+        job = self._scheduler.want(("aside", who), work, wait + _PATIENCE_SECONDS)
+        self._wait(job, wait)
+        return Aside(job.result, None, job.error) if job.ended_at else Aside(progress=self._scheduler.progress(job))
 
     def close(self) -> None:
         self._scheduler.close()
@@ -101,12 +137,6 @@ class Fits:
         if seconds and self._waiting_room.acquire(blocking=False):
             job.done.wait(seconds)
             self._waiting_room.release()
-
-    def _on_end(self, job: Job) -> None:
-        wanted_by: list[Hashable] = list(job.wanted_by)
-        for who in wanted_by:
-            if job.model and isinstance(who, int):
-                self._keep(who, Estimates.of(job.task, job.model))
 
     def _load(self, sheet_id: int) -> Estimates | None:
         if (estimates := self._latest.get(sheet_id)) is None:

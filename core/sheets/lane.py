@@ -1,32 +1,20 @@
-"""One queue of fits, run one at a time in a worker process that is replaced when it dies."""
+"""One queue of jobs, run one at a time in a worker process that is replaced when it dies."""
 
 import logging
 import multiprocessing
 import queue
 import threading
-import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from dataclasses import dataclass, field
+from typing import Any
 
 from ..errors import InputError
-from ..estimate import Model
 from . import worker
-from .task import Task
+from .job import Job, Work
 
 _logger = logging.getLogger("gapsheet")
 _SPAWN = multiprocessing.get_context("spawn")  # Forking after torch or threads have started is unsafe.
 _TRIES = 2
-
-
-@dataclass(eq=False)
-class Job:
-    task: Task
-    wanted_by: set[Hashable] = field(default_factory=set)
-    done: threading.Event = field(default_factory=threading.Event)
-    model: Model | None = None
-    error: str = ""
-    ended_at: float = 0.0
 
 
 class Lane:
@@ -37,8 +25,12 @@ class Lane:
         self._running: Job | None = None
         self._lock = threading.Lock()
         self._executor = self._new_executor()
-        self._thread = threading.Thread(target=self._serve, name=f"{name} fits", daemon=True)
+        self._thread = threading.Thread(target=self._serve, name=f"{name} lane", daemon=True)
         self._thread.start()
+
+    def warm_up(self) -> None:
+        """Start the process now, which otherwise waits for the first job."""
+        self._executor.submit(int)
 
     def submit(self, job: Job) -> None:
         self._waiting.put(job)
@@ -59,36 +51,36 @@ class Lane:
         self._executor.shutdown(cancel_futures=True)
 
     def _new_executor(self) -> ProcessPoolExecutor:
-        executor = ProcessPoolExecutor(1, _SPAWN, worker.start, (self._signals, self._niceness))
-        executor.submit(int)  # The first job starts the process, and with it the warm-up.
-        return executor
+        return ProcessPoolExecutor(1, _SPAWN, worker.start, (self._signals, self._niceness))
 
     def _serve(self) -> None:
         while job := self._waiting.get():
-            with self._lock:
-                if self._signals.quit or not job.wanted_by:
-                    continue
-                self._running, self._signals.stop, self._signals.progress = job, False, 0.0
-            try:
-                job.model = self._fit(job.task)
-            except worker.Superseded:
-                continue
-            except InputError as error:
-                job.error = str(error)
-            except Exception:
-                _logger.exception("A fit failed")
-                job.error = "The estimator failed on this table."
-            finally:
-                self._running = None
-            job.ended_at = time.monotonic()
-            self._on_end(job)
+            self._carry_out(job)
 
-    def _fit(self, task: Task) -> Model:
+    def _carry_out(self, job: Job) -> None:
+        with self._lock:
+            if self._signals.quit or not (work := job.work):
+                return
+            self._running, self._signals.stop, self._signals.progress = job, False, 0.0
+        try:
+            job.result = self._run(work)
+        except worker.Superseded:
+            return
+        except InputError as error:
+            job.error = str(error)
+        except Exception:
+            _logger.exception("A fit failed")
+            job.error = "The estimator failed on this table."
+        finally:
+            self._running = None
+        self._on_end(job)
+
+    def _run(self, work: Work) -> Any:
         crashes = 0
         while crashes < _TRIES:
             future = None
             try:
-                future = self._executor.submit(worker.fit, task.problem, task.settings)
+                future = self._executor.submit(worker.run, work)
                 return future.result()
             except BrokenExecutor:
                 if self._signals.quit:

@@ -1,44 +1,56 @@
-"""Runs each distinct task once, in the lane that suits it, for as long as someone wants it."""
+"""Runs each distinct piece of work once, in its lane, for as long as someone wants it."""
 
+import math
+import pickle
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
 
-from .lane import Job, Lane
+from .job import Job, LaneName, Work
+from .lane import Lane
 from .recent import Recent
-from .task import Task
 
-_QUICK_CELLS = 5_000
-_QUICK_STEPS = 1_000
-_CACHED_CELLS = 4_000_000
+_CACHED_NUMBERS = 8_000_000  # In each lane.
 _RETRY_FAILED_AFTER_SECONDS = 60
+_NICENESS: dict[LaneName, int] = {"quick": 0, "long": 10, "aside": 10}
 
 
-def is_quick(task: Task) -> bool:
-    return task.cells <= _QUICK_CELLS and (task.settings.steps or 0) <= _QUICK_STEPS
+@dataclass(frozen=True)
+class _Wish:
+    job: Job
+    lapses_at: float
+    on_result: Callable[[Any], None] | None
 
 
 class Scheduler:
-    def __init__(self, on_end: Callable[[Job], None]) -> None:
-        self._on_end = on_end
+    def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._unfinished: dict[str, Job] = {}
-        self._finished: Recent[str, Job] = Recent(_CACHED_CELLS)
-        self._wishes: dict[Hashable, Job] = {}
-        self._quick, self._long = Lane("quick", 0, self._finish), Lane("long", 10, self._finish)
+        self._unfinished: dict[Hashable, Job] = {}
+        self._finished: dict[LaneName, Recent[Hashable, Job]] = defaultdict(lambda: Recent(_CACHED_NUMBERS))
+        self._wishes: dict[Hashable, _Wish] = {}
+        self._lanes = {name: Lane(name, niceness, self._finish) for name, niceness in _NICENESS.items()}
+        self._lanes["quick"].warm_up()
+        self._lanes["long"].warm_up()
+        self._closed = threading.Event()
+        threading.Thread(target=self._drop_lapsed_wishes, name="lapsed wishes", daemon=True).start()
 
-    def want(self, who: Hashable, task: Task) -> Job:
-        """The job for this task. It takes the place of whatever `who` wanted before."""
+    def want(
+        self, who: Hashable, work: Work, seconds: float = math.inf, on_result: Callable[[Any], None] | None = None
+    ) -> Job:
+        """The job for this work. The wish replaces what `who` wanted before, and lapses unless renewed in `seconds`."""
         with self._lock:
-            job = self._unfinished.get(task.key) or self._finished.get(task.key)
+            job = self._unfinished.get(work.key) or self._finished[work.lane].get(work.key)
             if job is None or (job.error and time.monotonic() > job.ended_at + _RETRY_FAILED_AFTER_SECONDS):
-                job = self._unfinished[task.key] = Job(task, {who})
-                self._lane(job).submit(job)
-            if self._wishes.get(who) is not job:
+                job = self._unfinished[work.key] = Job(work.key, work.lane, work, {who})
+                self._lanes[job.lane].submit(job)
+            if who in self._wishes and self._wishes[who].job is not job:
                 self._forget(who)
             if not job.done.is_set():
                 job.wanted_by.add(who)
-                self._wishes[who] = job
+                self._wishes[who] = _Wish(job, time.monotonic() + seconds, on_result)
             return job
 
     def forget(self, who: Hashable) -> None:
@@ -46,29 +58,45 @@ class Scheduler:
             self._forget(who)
 
     def progress(self, job: Job) -> float:
-        return self._lane(job).progress(job)
+        return self._lanes[job.lane].progress(job)
 
     def close(self) -> None:
-        self._quick.close()
-        self._long.close()
-
-    def _lane(self, job: Job) -> Lane:
-        return self._quick if is_quick(job.task) else self._long
+        self._closed.set()
+        for lane in self._lanes.values():
+            lane.close()
 
     def _forget(self, who: Hashable) -> None:
-        if job := self._wishes.pop(who, None):
+        if wish := self._wishes.pop(who, None):
+            job = wish.job
             job.wanted_by.discard(who)
             if not job.wanted_by:
-                del self._unfinished[job.task.key]
-                self._lane(job).stop(job)
+                del self._unfinished[job.key]
+                job.work = None
+                self._lanes[job.lane].stop(job)
                 job.done.set()
 
+    def _drop_lapsed_wishes(self) -> None:
+        while not self._closed.wait(1):
+            with self._lock:
+                for who in [who for who, wish in self._wishes.items() if wish.lapses_at < time.monotonic()]:
+                    self._forget(who)
+
     def _finish(self, job: Job) -> None:
+        weight = _numbers_in(job.result)
         with self._lock:
-            if self._unfinished.get(job.task.key) is job:
-                del self._unfinished[job.task.key]
-            self._finished.put(job.task.key, job, job.task.cells)
-            for who in job.wanted_by:
-                del self._wishes[who]
+            if self._unfinished.get(job.key) is job:
+                del self._unfinished[job.key]
+            job.work, job.ended_at = None, time.monotonic()
+            self._finished[job.lane].put(job.key, job, weight)
+            wishes = [self._wishes.pop(who) for who in job.wanted_by]
             job.done.set()
-        self._on_end(job)
+        for wish in wishes:
+            if wish.on_result and not job.error:
+                wish.on_result(job.result)
+
+
+def _numbers_in(result: object) -> int:
+    """Its size in units of eight bytes, found without copying its arrays."""
+    arrays: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(result, 5, buffer_callback=arrays.append)
+    return (len(rest) + sum(array.raw().nbytes for array in arrays)) // 8

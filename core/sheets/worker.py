@@ -6,11 +6,13 @@ import os
 import signal
 import threading
 import time
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from ..errors import InputError
-from ..estimate import Model, Problem, Settings, estimate, warm_up
+from ..estimate import warm_up
+from .job import Work
 
 MAX_SECONDS = 600
 
@@ -41,7 +43,7 @@ def start(signals: Signals, niceness: int) -> None:
     warm_up()
 
 
-def fit(problem: Problem, settings: Settings) -> Model:
+def run(work: Work) -> Any:
     deadline = time.monotonic() + MAX_SECONDS
 
     def tick(fraction: float) -> None:
@@ -51,7 +53,7 @@ def fit(problem: Problem, settings: Settings) -> Model:
         if time.monotonic() > deadline:
             raise InputError(f"The fit took longer than the limit of {MAX_SECONDS // 60} minutes.")
 
-    return estimate(problem, settings, tick)
+    return work.function(*work.arguments, tick)
 
 
 def _exit_with_parent() -> None:
