@@ -37,15 +37,15 @@ def assess(grid: Grid, guess: Guess, scale: float, columns: Flags) -> Accuracy:
     # A column or a table with no gap is described by its known cells, as if each were one.
     asked = ~known if not known.all() else known
     column_miss, column_average_miss = np.full((2, len(columns)), np.nan)
-    column_miss[columns] = scale * _pooled(np.where(~known | known.all(0), guess.miss, np.nan))
+    column_miss[columns] = scale * pooled(np.where(~known | known.all(0), guess.miss, np.nan))
     column_average_miss[columns] = scale * median(by_average)
-    average_miss = _weighted_median(by_average, np.broadcast_to(asked.sum(0) / count, known.shape))
+    average_miss = weighted_median(by_average, np.broadcast_to(asked.sum(0) / count, known.shape))
     is_ratio_scale = (values[known] > 0).mean() > 0.8 and (grid.mixed_units or values[known].min() >= 0)
     size = np.abs(guess.values[asked])
-    relative = _pooled(guess.miss[asked] / np.where(size > 0, size, np.nan)) if is_ratio_scale else np.nan
+    relative = pooled(guess.miss[asked] / np.where(size > 0, size, np.nan)) if is_ratio_scale else np.nan
     return Accuracy(
         verdict="tested" if _beats(grid, np.abs(values - guess.values), by_average) else "no_better",
-        miss=scale * float(_pooled(guess.miss[asked])),
+        miss=scale * float(pooled(guess.miss[asked])),
         relative_miss=None if np.isnan(relative) else float(relative),
         average_miss=None if np.isnan(average_miss) else scale * average_miss,
         mixed_units=grid.mixed_units,
@@ -54,7 +54,7 @@ def assess(grid: Grid, guess: Guess, scale: float, columns: Flags) -> Accuracy:
     )
 
 
-def _pooled(miss: Floats) -> Floats:
+def pooled(miss: Floats) -> Floats:
     """The median miss of cells taken together, along axis 0, given each one's own.
 
     It solves mean(P(|error| < t)) = 1/2, with P = 1 / (1 + (miss / t)^1.5), by damped Newton steps in log t.
@@ -67,7 +67,7 @@ def _pooled(miss: Floats) -> Floats:
     return np.where(level < -600, 0, np.exp(level))
 
 
-def _weighted_median(values: Floats, weights: Floats) -> float:
+def weighted_median(values: Floats, weights: Floats) -> float:
     usable = ~np.isnan(values) & (weights > 0)
     if not usable.any():
         return np.nan
@@ -75,10 +75,14 @@ def _weighted_median(values: Floats, weights: Floats) -> float:
 
 
 def _beats(grid: Grid, ours: Floats, theirs: Floats) -> bool:
-    """Whether our misses on the known cells are smaller by more than luck would make them."""
     unit = column_units(grid.values) if grid.mixed_units else 1
     compared = ~np.isnan(theirs)
-    if not compared.any():
+    return clearly_smaller((ours / unit)[compared], (theirs / unit)[compared])
+
+
+def clearly_smaller(ours: Floats, theirs: Floats) -> bool:
+    """Whether misses on the same cells are smaller by more than luck would make them."""
+    if not len(ours):
         return False
-    margin = max(0.03, 0.9 / np.sqrt(compared.sum()))
-    return bool((ours / unit)[compared].mean() < (1 - margin) * (theirs / unit)[compared].mean() - 1e-12)
+    margin = max(0.03, 0.9 / np.sqrt(len(ours)))
+    return bool(ours.mean() < (1 - margin) * theirs.mean() - 1e-12)

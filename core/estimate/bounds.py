@@ -1,5 +1,6 @@
 """The limits that estimates and ranges keep to: the user's, or else what the values imply."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,11 +34,15 @@ class Bounds(NamedTuple):
 
 def column_bounds(values: Floats, percent: Flags, mixed_units: bool, settings: Settings) -> Bounds:
     """For `values` (rows, columns) with no empty column; `percent` is (columns,)."""
-    width = values.shape[1]
-    lower, upper, least = np.empty((3, width))
-    for group in np.arange(width)[:, None] if mixed_units else [np.arange(width)]:
-        cells = values[:, group][~np.isnan(values[:, group])]
-        (lower[group], upper[group]), least[group] = _implied(cells, bool(percent[group].any())), cells.min()
+    groups = [cells[~np.isnan(cells)] for cells in (values.T if mixed_units else [values])]
+    return group_bounds(groups, percent, settings)
+
+
+def group_bounds(groups: Sequence[Floats], percent: Flags, settings: Settings) -> Bounds:
+    """`groups` holds the known values: those of each column, or all as one. `percent` is (columns,)."""
+    typed = percent if len(groups) > 1 else [percent.any()]
+    found = [(*_implied(cells, bool(sign)), cells.min()) for cells, sign in zip(groups, typed, strict=True)]
+    lower, upper, least = np.broadcast_to(np.array(found, float).T, (3, len(percent))).copy()
     # A bound that the user sets wins over an implied one that contradicts it.
     if settings.lower is not None:
         lower[:] = settings.lower

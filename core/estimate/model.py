@@ -1,15 +1,16 @@
-"""What a fit returns, and its form on disk."""
+"""What a fit returns."""
 
-import io
-import json
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import storage
 from .accuracy import Accuracy
 from .arrays import Flags, Floats, Indices
+from .problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +24,11 @@ class Prediction:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(ABC):
     """A fitted table. Read its cells through `predict`."""
 
-    _filled: Floats  # (3, rows, columns): estimate, low, high
-    _reason: NDArray[np.uint8]
+    is_sparse: ClassVar[bool]
+
     accuracy: Accuracy
     notes: tuple[str, ...]
     bounds: tuple[float, float]  # Infinite where there is none, or where it varies by column.
@@ -36,27 +37,51 @@ class Model:
     suspects: Indices  # (n, 2): row and column, the most doubtful first
     expected: Floats  # (n,): what the rest of the table implies at each suspect
 
+    @abstractmethod
     def predict(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         """The cells at two index arrays, which broadcast against each other."""
+
+    @abstractmethod
+    def merits(self, rows: Indices, problem: Problem) -> Floats:
+        """(rows, columns): numbers that order each row's gaps as their estimates do; -inf at every other cell."""
+
+    @abstractmethod
+    def column_counts(self, problem: Problem) -> Indices:
+        """How many values each column holds."""
+
+    @property
+    def size(self) -> int:
+        """Roughly how many numbers it holds."""
+        return storage.size(self)
+
+    def to_bytes(self) -> bytes:
+        return storage.to_bytes(self)
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "Model":
+        model: Model = storage.from_bytes(data, Model.__subclasses__())
+        return model
+
+
+@dataclass(frozen=True, eq=False)
+class DenseModel(Model):
+    """Holds every cell."""
+
+    is_sparse = False
+
+    _filled: Floats  # (3, rows, columns): estimate, low, high
+    _reason: NDArray[np.uint8]
+
+    def predict(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         rows, columns = np.asarray(row_index, dtype=np.intp), np.asarray(column_index, dtype=np.intp)
         values, low, high = self._filled[:, rows, columns]
         return Prediction(values, low, high, self._reason[rows, columns])
 
-    def to_bytes(self) -> bytes:
-        """An npz file of the arrays, with everything else as JSON inside it."""
-        fields = vars(self) | vars(self.accuracy)
-        del fields["accuracy"]
-        arrays: dict[str, Any] = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
-        rest = json.dumps({name: value for name, value in fields.items() if name not in arrays})
-        file = io.BytesIO()
-        np.savez(file, json=np.frombuffer(rest.encode(), np.uint8), **arrays)
-        return file.getvalue()
+    def merits(self, rows: Indices, problem: Problem) -> Floats:
+        known = np.zeros(self._reason.shape, bool)
+        known[problem.row_index, problem.column_index] = True
+        values = self._filled[0, rows]
+        return np.where(known[rows] | np.isnan(values), -np.inf, values)
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        with np.load(io.BytesIO(data), allow_pickle=False) as file:
-            fields = dict(file)
-        rest = json.loads(fields.pop("json").tobytes())
-        fields |= {name: tuple(value) if isinstance(value, list) else value for name, value in rest.items()}
-        accuracy = Accuracy(**{name: fields.pop(name) for name in Accuracy.__dataclass_fields__})
-        return cls(accuracy=accuracy, **fields)
+    def column_counts(self, problem: Problem) -> Indices:
+        return np.bincount(problem.column_index, minlength=len(problem.columns))

@@ -15,9 +15,10 @@ from .draft import Draft
 from .grid import Grid, Guess
 from .hedge import hedged
 from .layout import lay_out
-from .model import Model
+from .model import DenseModel, Model
 from .problem import Problem
 from .settings import Settings
+from .sparse.pipeline import estimate_sparse, suits_sparse
 from .support import blocks, too_few, weak_reasons
 from .suspects import suspects
 from .units import units_differ
@@ -28,13 +29,22 @@ VERSION = 6  # Raise it with any change that moves a number: stored fits are key
 def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction: None) -> Model:
     """Fit a table. The same problem and settings always give the same model. `tick` may raise to cancel."""
     tick(0)
+    # More threads slow small products down, and would make the last digits depend on the machine.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        model = (estimate_sparse if suits_sparse(problem) else estimate_dense)(problem, settings, tick)
+    tick(1)
+    return model
+
+
+def estimate_dense(problem: Problem, settings: Settings, tick: Tick) -> Model:
     table = problem.dense()
     rows, columns = lay_out(table, problem)
     draft, totals = Draft(table, rows, columns, problem.absent), (rows.totals, columns.totals)
     remarks = notes.about_totals([*compress(rows.labels, rows.totals), *compress(columns.labels, columns.totals)])
     if not draft.values.size:
         accuracy, no_suspects = untested(table.shape[1]), (np.empty((0, 2), np.intp), np.empty(0))
-        return Model(*draft.finish(), accuracy, (*remarks, notes.NO_VALUES), (-np.inf, np.inf), *totals, *no_suspects)
+        remarks.append(notes.NO_VALUES)
+        return DenseModel(accuracy, tuple(remarks), (-np.inf, np.inf), *totals, *no_suspects, *draft.finish())
 
     percent = np.array(problem.percent or [False] * table.shape[1])[columns.fitted]
     grid, scale = _grid(draft, percent)
@@ -50,9 +60,9 @@ def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction:
         accuracy, doubtful = untested(table.shape[1], grid.mixed_units), np.empty((0, 2), np.intp)
     else:
         accuracy, doubtful = assess(grid, guess, scale, columns.fitted), suspects(grid, guess)
-    tick(1)
     expected = estimates[0, doubtful[:, 0], doubtful[:, 1]]
-    return Model(*draft.finish(), accuracy, tuple(remarks), bounds.shared(), *totals, draft.locate(doubtful), expected)
+    located = draft.locate(doubtful)
+    return DenseModel(accuracy, tuple(remarks), bounds.shared(), *totals, located, expected, *draft.finish())
 
 
 def warm_up() -> None:
@@ -72,10 +82,7 @@ def _grid(draft: Draft, percent: Flags) -> tuple[Grid, float]:
 
 
 def _guess(grid: Grid, settings: Settings, tick: Tick) -> Guess:
-    method = import_module(f".{settings.method}", __package__)
-    # More threads slow these small products down, and would make the last digits depend on the machine.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        guess: Guess = method.guess(grid, settings, tick)
+    guess: Guess = import_module(f".{settings.method}", __package__).guess(grid, settings, tick)
     return guess
 
 

@@ -30,15 +30,26 @@ class Problem:
         height, width = len(self.rows), len(self.columns)
         if height * width > MAX_CELLS:
             raise InputError(f"A table of {height:,} rows by {width:,} columns has more than {MAX_CELLS:,} cells.")
-        table = np.full((height, width), np.nan)
-        if not len(self.values):
-            return table
-        table[self.row_index, self.column_index] = self.values
-        if (wild := ~(np.abs(self.values) <= MAX_MAGNITUDE)).any():
-            raise InputError(f"{self._name(wild.argmax())} is not a finite number of at most {MAX_MAGNITUDE:g}.")
-        if (repeated := table[self.row_index, self.column_index] != self.values).any():
-            raise InputError(f"{self._name(repeated.argmax())} is given two different values.")
-        return table
+        table, (keys, values) = np.full(height * width, np.nan), self.checked()
+        table[keys] = values
+        return table.reshape(height, width)
 
-    def _name(self, cell: np.intp) -> str:
-        return f"The cell at {self.rows[self.row_index[cell]]!r}, {self.columns[self.column_index[cell]]!r}"
+    def checked(self) -> tuple[Indices, Floats]:
+        """Each known cell once, in reading order: its key, which is row * width + column, and its value."""
+        keys = np.asarray(self.row_index, np.intp) * len(self.columns) + np.asarray(self.column_index, np.intp)
+        values = np.asarray(self.values, float)
+        if (wild := ~(np.abs(values) <= MAX_MAGNITUDE)).any():
+            raise InputError(f"{self._name(keys[wild][0])} is not a finite number of at most {MAX_MAGNITUDE:g}.")
+        if (keys[1:] > keys[:-1]).all():
+            return keys, values
+        order = np.argsort(keys)
+        keys, values = keys[order], values[order]
+        again = keys[1:] == keys[:-1]
+        if (differs := again & (values[1:] != values[:-1])).any():
+            raise InputError(f"{self._name(keys[differs.argmax()])} is given two different values.")
+        first = np.append(True, ~again)
+        return (keys[first], values[first]) if again.any() else (keys, values)
+
+    def _name(self, key: np.intp) -> str:
+        row, column = divmod(int(key), len(self.columns))
+        return f"The cell at {self.rows[row]!r}, {self.columns[column]!r}"

@@ -8,7 +8,7 @@ from ..errors import InputError
 
 METHODS = ("auto", "svd", "sgd", "average")
 DEFAULTS: dict[str, dict[str, float]] = {
-    "auto": {},
+    "auto": {"effort": 5},
     "svd": {"rank": 2},
     "sgd": {"rank": 3, "rate": 0.05, "steps": 300},
     "average": {},
@@ -16,6 +16,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
 MAX_RANK = 100
 MAX_RATE = 10
 MAX_STEPS = 10_000
+MAX_EFFORT = 10
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,16 @@ class Settings:
     steps: int | None = None
     lower: float | None = None
     upper: float | None = None
+    effort: int | None = None  # How long `auto` works on a large table.
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise InputError(f"There is no method {self.method!r}; choose one of {', '.join(METHODS)}.")
-        for name, count, most in (("rank", self.rank, MAX_RANK), ("number of steps", self.steps, MAX_STEPS)):
+        for name, count, most in (
+            ("rank", self.rank, MAX_RANK),
+            ("number of steps", self.steps, MAX_STEPS),
+            ("effort", self.effort, MAX_EFFORT),
+        ):
             if count is not None and not (_is(count, Integral) and 1 <= count <= most):
                 raise InputError(f"The {name} must be a whole number from 1 to {most:,}.")
         if self.rate is not None and not (_is(self.rate, Real) and 0 < self.rate <= MAX_RATE):
@@ -45,7 +51,7 @@ class Settings:
             raise InputError("The lower bound must be below the upper bound.")
 
     def chosen(self, name: str) -> float:
-        """The rank, rate or steps in force."""
+        """The rank, rate, steps or effort in force."""
         value: float | None = getattr(self, name)
         return DEFAULTS[self.method][name] if value is None else value
 

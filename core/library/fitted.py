@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..estimate import Model, Prediction, Problem, Settings, estimate
+from ..estimate.ranking import top
 from .axis import Axis
 from .inputs import as_numbers
 
@@ -33,13 +34,8 @@ class Fitted:
         """Labels of the row's `n` best gaps, from high to low. Columns with under three values come last."""
         if n < 0:
             raise InputError(f"The number of recommendations cannot be {n}.")
-        index = self._rows.find([row])
-        known = self._problem.column_index[self._problem.row_index == index]
-        gaps = np.setdiff1d(np.arange(len(self._columns.labels)), known)
-        found = self._model.predict(index, gaps)
-        support = np.bincount(self._problem.column_index, minlength=len(self._columns.labels))
-        order = np.lexsort((-found.values, support[gaps] < 3))
-        return [self._columns.labels[gaps[k]] for k in order[np.isfinite(found.values[order])][:n]]
+        best = top(self._model, self._problem, self._rows.find([row]), min(n, len(self._columns.labels)))[0]
+        return [self._columns.labels[column] for column in best[best >= 0]]
 
 
 def fit(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from core import InputError
-from core.estimate import MAX_CELLS, METHODS, Model, Problem, Settings, estimate, warm_up
+from core.estimate import METHODS, Model, Problem, Settings, estimate, warm_up
 
 
 @pytest.fixture
@@ -71,12 +71,6 @@ def test_a_tick_can_cancel_a_fit(problem, method):
 def test_bad_settings_are_refused_by_name(settings, cause):
     with pytest.raises(InputError, match=cause):
         Settings(**settings)
-
-
-def test_a_table_past_the_limit_is_refused():
-    labels, nothing = tuple(map(str, range(2000))), np.empty(0, int)
-    with pytest.raises(InputError, match=f"{MAX_CELLS:,} cells"):
-        estimate(Problem(labels, labels, nothing, nothing, np.empty(0)), Settings())
 
 
 def test_warming_up_loads_the_default_method():
