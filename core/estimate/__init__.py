@@ -4,7 +4,9 @@ from .accuracy import Accuracy
 from .model import Model, Prediction
 from .pipeline import VERSION, estimate, warm_up
 from .problem import MAX_CELLS, Problem
+from .ranking import top
 from .settings import DEFAULTS, METHODS, Settings
+from .sparse.model import SparseModel
 from .support import REASONS
 
 __all__ = [
@@ -18,6 +20,8 @@ __all__ = [
     "Prediction",
     "Problem",
     "Settings",
+    "SparseModel",
     "estimate",
+    "top",
     "warm_up",
 ]
