@@ -16,8 +16,5 @@ def learn(cells: Cells, probe: Indices, settings: Settings, tick: Tick) -> tuple
 def _learn(cells: Cells) -> Surface:
     sides = zip(effects(cells, 5, 4), (cells.rows, cells.columns), strict=True)
     return Surface(
-        *(
-            Side(at, np.zeros((len(at), 1), np.float32), np.ones(len(at)), 1 / (lines.count + 4))
-            for at, lines in sides
-        )
+        *(Side(at, np.zeros((len(at), 1), np.float32), np.ones(len(at)), 1 / (lines.count + 4)) for at, lines in sides)
     )

@@ -36,7 +36,7 @@ class Lines:
 
     def mean(self, values: Floats, shrink: float = 0) -> Floats:
         """With a weight of `shrink` on 0, which is also the mean of an empty line."""
-        return np.divide(self.sum(values), np.maximum(self.count + shrink, 1.0))
+        return np.asarray(self.sum(values) / np.maximum(self.count + shrink, 1))
 
     def median(self, values: Floats) -> Floats:
         """In single precision, of values that are not negative; NaN for an empty line."""

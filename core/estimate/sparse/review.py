@@ -63,7 +63,7 @@ def _spread_over(gaps: Floats, count: Indices, n: int, estimator: Estimator) -> 
     side = estimator.surface.rows
     order = np.argsort(side.noise * np.median(estimator.surface.columns.noise) + side.doubt, kind="stable")
     reached = (gaps * (count > 0))[order].cumsum()
-    return np.take(order, np.searchsorted(reached, (np.arange(n) + 0.5) / n * reached[-1]))
+    return np.asarray(order[np.searchsorted(reached, (np.arange(n) + 0.5) / n * reached[-1])])
 
 
 def levels(estimator: Estimator) -> tuple[float, Floats, Floats]:
