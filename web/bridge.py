@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING or __package__ == "web":
     from core import InputError, estimate, formats, sheets
+    from core.estimate import insights
 else:
     from ..core import InputError, estimate, formats, sheets
+    from ..core.estimate import insights
 
-__all__ = ["InputError", "estimate", "formats", "sheets"]
+__all__ = ["InputError", "estimate", "formats", "insights", "sheets"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,11 +15,21 @@ from .settings import Settings
 DECAY = 0.05  # Of the vectors' squared length, per square root of the values in a row and in a column.
 
 
+class Learned(NamedTuple):
+    estimates: Floats  # (tables, rows, columns)
+    vectors: Floats  # (rows + columns, 1 + rank), of the first table, in its standard deviations
+    misses: Floats  # (steps,): the root mean squared miss on the first table's known cells, before each step
+
+
 def guess(grid: Grid, settings: Settings, tick: Tick) -> Guess:
     return cross_validated(grid, lambda stack: descend(stack, settings, tick))
 
 
 def descend(stack: Floats, settings: Settings, tick: Tick, seed: int = 0) -> Floats:
+    return learn(stack, settings, tick, seed).estimates
+
+
+def learn(stack: Floats, settings: Settings, tick: Tick, seed: int = 0) -> Learned:
     """Minimise sum over known cells of (z - a_i - b_j - u_i . v_j)^2 + decay (|U|^2 + |V|^2), with Adam.
 
     `stack` is (tables, rows, columns). z is standardised, so the rate means the same in any unit. The decay
@@ -30,6 +41,7 @@ def descend(stack: Floats, settings: Settings, tick: Tick, seed: int = 0) -> Flo
     count = (~np.isnan(stack[0])).sum()
     decay = DECAY * float(np.sqrt(count / height) + np.sqrt(count / width))
     start = np.random.default_rng(seed).normal(0, 0.1, (tables, height + width, 1 + rank))
+    squares = np.empty(steps)
     with _own_torch_state():
         known = torch.from_numpy(~np.isnan(stack)).float()
         target = torch.from_numpy(np.nan_to_num(stack - centre) / (unit or 1)).float()
@@ -42,8 +54,9 @@ def descend(stack: Floats, settings: Settings, tick: Tick, seed: int = 0) -> Flo
             misses = (_products(vectors, height) - target) * known
             torch.autograd.backward(misses.square().sum() + decay * vectors[..., 1:].square().sum())
             optimiser.step()
+            squares[step] = np.square(misses.detach().numpy()[0]).sum()
         estimates: Floats = centre + unit * _products(vectors.detach(), height).double().numpy()
-    return estimates
+    return Learned(estimates, vectors.detach()[0].double().numpy(), unit * np.sqrt(squares / count))
 
 
 def _products(vectors: torch.Tensor, height: int) -> torch.Tensor:

@@ -1,18 +1,19 @@
 """`complete`: an array or a DataFrame, filled."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..estimate import REASONS, Accuracy, Settings, estimate
 from ..estimate.arrays import Flags, Floats
+from .exploring import Exploring
 from .inputs import read_matrix
 
 
 @dataclass(frozen=True, eq=False)
-class Completion:
+class Completion(Exploring):
     """A filled table. Every array is (rows, columns), in the order given."""
 
     values: Floats
@@ -22,11 +23,6 @@ class Completion:
     weak: NDArray[np.object_]  # Why an estimate is weak or a gap stays blank; else None.
     notes: tuple[str, ...]
     accuracy: Accuracy
-    _suspects: tuple[tuple[int, int], ...] = field(repr=False)
-
-    def suspects(self) -> list[tuple[int, int]]:
-        """(row index, column index) of values far from what the rest implies, the most doubtful first."""
-        return list(self._suspects)
 
 
 def complete(
@@ -40,14 +36,17 @@ def complete(
     steps: int | None = None,
     lower: float | None = None,
     upper: float | None = None,
+    effort: int | None = None,
 ) -> Completion:
     """Fill the gaps of `values` (rows, columns), which are NaN or None. A DataFrame brings its own labels."""
-    settings, given = Settings(method, rank, rate, steps, lower, upper), read_matrix(values, rows, columns)
+    settings, given = Settings(method, rank, rate, steps, lower, upper, effort), read_matrix(values, rows, columns)
     table, down, across = given.values, given.down, given.across
     model = estimate(given.problem, settings)
     found, accuracy = model.predict(down[:, None], across), model.accuracy
-    given_row, given_column = np.argsort(down), np.argsort(across)
     return Completion(
+        given,
+        settings,
+        model,
         found.values,
         found.low,
         found.high,
@@ -57,5 +56,4 @@ def complete(
         accuracy=replace(
             accuracy, column_miss=accuracy.column_miss[across], column_average_miss=accuracy.column_average_miss[across]
         ),
-        _suspects=tuple((int(given_row[row]), int(given_column[column])) for row, column in model.suspects),
     )

@@ -1,0 +1,94 @@
+"""Measure the Checks tab on real tables: python -m bench.insights FOLDER [--typos 60] [--draws 20] [--seed 0]
+
+FOLDER holds CSV files with labels in the first row and column. Typos are put into those named pay_*.
+"""
+
+import argparse
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bench.accuracy import Table, read
+from core import complete
+from core.estimate.arrays import Flags
+
+PICKS = 10
+
+
+def typos(table: Table, count: int, random: np.random.Generator) -> tuple[int, int, int, int]:
+    """Typos among the first three suspects, typos made, untouched cells flagged beside them, and untouched cells."""
+    cells = random.permutation(np.argwhere(np.nan_to_num(table.values) != 0))
+    caught = flagged = 0
+    for number, (row, column) in enumerate(cells[:count]):
+        values = table.values.copy()
+        values[row, column] *= 10 if number % 2 else 0.1
+        found = complete(values, table.rows, table.columns).suspects()
+        caught += (row, column) in found[:3]
+        flagged += len(found) - ((row, column) in found)
+    made = len(cells[:count])
+    return caught, made, flagged, made * (len(cells) - 1)
+
+
+def half_of(known: Flags, random: np.random.Generator) -> Flags:
+    """A row keeps one value and a column two."""
+    hidden, in_row, in_column = np.zeros_like(known), known.sum(1), known.sum(0)
+    for row, column in random.permutation(np.argwhere(known & (random.random(known.shape) < 0.5))):
+        if in_row[row] > 1 and in_column[column] > 2:
+            hidden[row, column] = True
+            in_row[row] -= 1
+            in_column[column] -= 1
+    return hidden
+
+
+def collecting(table: Table, by_column: bool, draws: int, random: np.random.Generator) -> list[float]:
+    """The share of the total error that is removed by our picks, by the widest ranges, and by random ones."""
+    truth, hidden = table.values, half_of(~np.isnan(table.values), random)
+    unit, given = np.nanstd(truth, 0) if by_column else 1, np.where(hidden, np.nan, truth)
+
+    def error(revealed: Sequence[Sequence[int]]) -> float:
+        values = given.copy()
+        for row, column in revealed:
+            values[row, column] = truth[row, column]
+        return float((np.abs(complete(values, table.rows, table.columns).values - truth) / unit)[hidden].sum())
+
+    result, cells, before = complete(given, table.rows, table.columns), np.argwhere(hidden), error([])
+    # The table's own gaps have no value to reveal, so they are passed over.
+    ours = [cell for cell in result.collect_next(truth.size) if hidden[cell]][:PICKS]
+    widest = cells[np.argsort(-((result.high - result.low) / unit)[hidden])[:PICKS]]
+    by_chance = np.mean([error(random.permutation(cells)[:PICKS]) for _ in range(draws)])
+    return [1 - after / before for after in (error(ours), error(widest), by_chance)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--typos", type=int, default=60, help="in each pay table, one at a time")
+    parser.add_argument("--draws", type=int, default=20, help="of ten random cells, in each table")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    counts, ratios = [], []
+    for path in sorted(options.folder.glob("*.csv")):
+        table, line = read(path), f"{path.stem:36}"
+        first, second = np.random.default_rng([options.seed, zlib.crc32(path.stem.encode())]).spawn(2)
+        if options.draws:
+            ours, widest, by_chance = collecting(table, path.stem.startswith("mixed_"), options.draws, first)
+            # Where random cells remove nothing, there is no ratio: the table counts against us.
+            ratios.append([removed / by_chance if by_chance > 0 else 0 for removed in (ours, widest)])
+            line += f" error removed: picks {ours:6.1%}, widest {widest:6.1%}, random {by_chance:6.1%}"
+        if options.typos and path.stem.startswith("pay_"):
+            counts.append(typos(table, options.typos, second))
+            line += "  typos caught: {} of {}".format(*counts[-1])
+        print(line, flush=True)
+    if counts:
+        caught, made, flagged, untouched = np.sum(counts, 0)
+        print(f"Typos among the first three suspects: {caught} of {made}, {caught / made:.1%} (target 99%)")
+        print(f"Untouched cells flagged: {flagged / untouched:.3%} (target 0.2% at most)")
+    if ratios:
+        ours, widest = np.median(ratios, 0)
+        print(f"Collect next, over random picks, in the median: {ours:.2f} (target 2); the widest ranges: {widest:.2f}")
+
+
+if __name__ == "__main__":
+    main()
