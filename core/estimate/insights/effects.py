@@ -22,17 +22,15 @@ class Scale:
 
     def forth(self, values: Floats, columns: ArrayLike) -> Floats:
         if self.shift is not None:
-            return np.log(np.maximum(values + self.shift, 1e-300))
+            return np.asarray(np.log(np.maximum(values + self.shift, 1e-300)))
         at = np.asarray(columns, np.intp)
-        z: Floats = (values - self.centre[at]) / self.unit[at]
-        return z
+        return (values - self.centre[at]) / self.unit[at]
 
     def back(self, z: Floats, columns: ArrayLike) -> Floats:
         if self.shift is not None:
-            return np.maximum(np.exp(z.clip(max=300)) - self.shift, 0)
+            return np.asarray(np.maximum(np.exp(z.clip(max=300)) - self.shift, 0))
         at = np.asarray(columns, np.intp)
-        values: Floats = self.centre[at] + self.unit[at] * z
-        return values
+        return self.centre[at] + self.unit[at] * z
 
 
 @dataclass(frozen=True, eq=False)
