@@ -9,9 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from .bridge import InputError, formats, sheets
 from .links import visit
-from .uploads import form_source, json_from
+from .preview import accepted, render_preview
+from .uploads import api_reading, form_reading, json_from
 
 blueprint = Blueprint("edits", __name__)
+_QUICKLY_SET_UP_VALUES = 20_000
+_IMPORTS = {"merge": sheets.merge_table, "replace": sheets.import_table}
 
 
 @blueprint.post("/edits")
@@ -25,8 +28,16 @@ def save() -> ResponseReturnValue:
 
 @blueprint.post("/import")
 def import_table() -> ResponseReturnValue:
-    source, bring = form_source(), sheets.merge_table if request.form.get("mode") == "merge" else sheets.import_table
-    return _outcome([visit().change(lambda draft, _log: bring(draft, source))])
+    """From the page, which may get a preview, or from a script."""
+    mode, from_page = request.values.get("mode", "merge"), "HX-Request" in request.headers
+    if mode not in _IMPORTS:
+        raise InputError("The mode must be merge or replace.")
+    reading = form_reading() if from_page else api_reading()
+    source = accepted(reading) if from_page else reading.table()
+    if source is None:
+        return render_preview(reading)
+    change = visit().change(lambda draft, _log: _IMPORTS[mode](draft, source))
+    return _outcome([change]) if from_page else {"revision": change.revision, "notes": reading.notes}
 
 
 @blueprint.post("/cells")
@@ -42,7 +53,8 @@ def _has_id(edit: Any) -> bool:
 
 
 def _outcome(changes: list[sheets.Change]) -> ResponseReturnValue:
-    visit().fit()  # Starts it, a round trip before the page asks.
+    if len(visit().table.numbers) < _QUICKLY_SET_UP_VALUES:
+        visit().fit()  # Starts it, a round trip before the page asks.
     outcome = {
         "revision": max(change.revision for change in changes),
         "effective": [change.id for change in changes if change.summary],

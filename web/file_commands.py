@@ -1,28 +1,61 @@
 """What the commands that work on a file do."""
 
+import os
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import click
 
-from .bridge import estimate, formats, sheets
+from .bridge import InputError, estimate, formats, sheets
 
 _LONG_WORK_CELLS = 20_000
 
 
-def fill(data: bytes, output: Path | None, format_name: str | None, method: str) -> None:
-    table = sheets.Table.from_source(formats.read_file(data))
-    table = replace(table, settings=replace(table.settings, method=method))
+def fill(file: BinaryIO, output: Path | None, format_name: str | None, options: dict[str, Any]) -> None:
+    table, notes = _read(file, output, options)
+    sheets.check_dense(table)
+    filled = sheets.filled(table, _estimates(table))
+    suffix = output.suffix[1:].lower() if output else ""
+    _write(formats.FORMATS[format_name or (suffix if suffix in ("xlsx", "json") else "csv")].write(filled), output)
+    click.echo("\n".join(filled.notes + notes), err=True)
+
+
+def recommend(file: BinaryIO, output: Path | None, count: int, options: dict[str, Any]) -> None:
+    table, notes = _read(file, output, options)
+    sheets.check_picks(table, count)
+    estimates = _estimates(table)
+    _write(formats.write_picks(sheets.picks(table, estimates, count)), output)
+    click.echo("\n".join(sheets.report(table, estimates).sentences + notes), err=True)
+
+
+def _read(file: BinaryIO, output: Path | None, options: dict[str, Any]) -> tuple[sheets.Table, list[str]]:
+    """The table, and what there is to say of how it was read."""
+    found = os.fstat(file.fileno())
+    formats.check_bytes(found.st_size)
+    if output and output.is_file() and os.path.samestat(found, output.stat()):
+        raise InputError("The output would overwrite the file that it is made from. Name another.")
+    reading = formats.examine(file.read(formats.MAX_BYTES + 1), formats.Choices.of(options))
+    try:
+        table = sheets.Table.from_source(reading.table())
+    except InputError as error:
+        raise InputError(re.sub(r"`(\w+)`", lambda name: "--" + name[1].replace("_", "-"), str(error))) from error
+    settings = replace(table.settings, method=options["method"], effort=options["effort"])
+    return replace(table, settings=settings), reading.notes
+
+
+def _estimates(table: sheets.Table) -> sheets.Estimates:
     task = sheets.Task.of(table)
     quiet = task.cells < _LONG_WORK_CELLS or not sys.stderr.isatty()
     with click.progressbar(length=100, label="Estimating", file=sys.stderr, hidden=quiet) as bar:
         model = estimate.estimate(task.problem, task.settings, lambda done: bar.update(int(100 * done) - bar.pos))
-    filled = sheets.filled(table, sheets.Estimates.of(task, model))
-    suffix = output.suffix[1:].lower() if output else ""
-    result = formats.FORMATS[format_name or (suffix if suffix in ("xlsx", "json") else "csv")].write(filled)
+    return sheets.Estimates.of(task, model)
+
+
+def _write(content: bytes, output: Path | None) -> None:
     if output:
-        output.write_bytes(result)
+        output.write_bytes(content)
     else:
-        sys.stdout.buffer.write(result.removeprefix("\ufeff".encode()))  # The mark is for Excel, not for pipes.
-    click.echo("\n".join(filled.notes), err=True)
+        sys.stdout.buffer.write(content.removeprefix("\ufeff".encode()))  # The mark is for Excel, not for pipes.

@@ -6,10 +6,11 @@ from pathlib import Path
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from .bridge import InputError, formats, sheets
+from .bridge import formats, sheets
 from .links import link_path
+from .preview import accepted, render_preview
 from .services import services
-from .uploads import form_source
+from .uploads import form_reading
 
 blueprint = Blueprint("home", __name__)
 
@@ -43,7 +44,8 @@ EXAMPLES = {
 
 def _open(source: formats.Source) -> ResponseReturnValue:
     sheet = services().catalog.create(sheets.Table.from_source(source))
-    return redirect(link_path(sheet, "edit"), 303)
+    path = link_path(sheet, "edit")
+    return ("", {"HX-Redirect": path}) if "HX-Request" in request.headers else redirect(path, 303)
 
 
 @blueprint.get("/")
@@ -53,10 +55,9 @@ def show() -> str:
 
 @blueprint.post("/sheets")
 def create() -> ResponseReturnValue:
-    try:
-        return _open(form_source())
-    except InputError as error:
-        return render_template("home.html", examples=EXAMPLES, error=error, text=request.form.get("text", "")), 400
+    reading = form_reading()
+    source = accepted(reading)
+    return _open(source) if source else render_preview(reading)
 
 
 @blueprint.post("/sheets/blank")

@@ -23,14 +23,15 @@ def _live_parts(fit: sheets.Fit, news: sheets.News) -> dict[str, Any]:
         "fit": fit.tag,
         "changed": news.changed,
         "title": table.settings.heading,
-    }
+    } | grid.for_page()
     return {
         "settings": table.settings,
         "fit": fit,
         "grid": grid,
-        "state": state | grid.for_page(),
+        "state": state,
         "report": fit.estimates and sheets.report(table, fit.estimates),
         "notices": news.overwritten,
+        "resized": request.args.get("axes") != state["axes"],
     }
 
 

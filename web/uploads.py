@@ -17,17 +17,28 @@ def json_from(text: str | bytes) -> Any:
         raise InputError(f"The body is not valid JSON: {error}") from error
 
 
-def form_source() -> formats.Source:
-    file = request.files.get("file")
-    if file is None or not file.filename:
-        return formats.read_text(request.form.get("text", ""), request.form.get("decimal", ""))
-    source = formats.read_file(file.read())
-    return replace(source, title=source.title or PurePath(file.filename).stem.replace("_", " "))
+def form_reading() -> formats.Reading:
+    try:
+        choices = formats.Choices.of(request.values)
+        file = request.files.get("file")
+        if file is None or not file.filename:
+            decimal = choices.decimal or request.form.get("copied_decimal", "")
+            return formats.examine(request.form.get("text", ""), replace(choices, decimal=decimal))
+    except InputError as error:
+        return formats.Reading(problem=str(error))
+    reading = formats.examine(file.read(), choices)
+    if reading.source and not reading.source.title:
+        name = PurePath(file.filename).stem.replace("_", " ").replace("\0", "")
+        reading.source = replace(reading.source, title=formats.shortened(name, formats.MAX_TEXT))
+    return reading
 
 
-def api_source() -> formats.Source:
-    if request.mimetype != "multipart/form-data":
-        return formats.read_payload(json_from(request.get_data()))
-    if "file" not in request.files:
-        raise InputError('A multipart body must have a part named "file".')
-    return form_source()
+def api_reading() -> formats.Reading:
+    if request.mimetype == "multipart/form-data":
+        if "file" not in request.files:
+            raise InputError('A multipart body must have a part named "file".')
+        return form_reading()
+    body = request.get_data()
+    if request.is_json or body[:100].lstrip()[:1] in b"{[":
+        return formats.Reading(source=formats.read_payload(json_from(body)))
+    return formats.examine(body, formats.Choices.of(request.args))

@@ -1,16 +1,25 @@
 """Bytes to table and back. Knows nothing of estimation or storage."""
 
-from .delimited import split
 from .display import Style, show_number
 from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
-from .exports import FORMATS, Format
-from .filled import Cell, Filled
+from .exports import FORMATS, Format, write_entered, write_entered_long, write_picks
+from .filled import Cell, Filled, Picks
 from .labels import unique_labels
-from .limits import MAX_BYTES, MAX_TEXT, check_lines, checked_text
+from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_lines, check_values, checked_text
 from .numbers import DECIMAL_MARKS, read_entry
-from .payload import read_cell_list, read_payload
-from .reading import read_file, read_text
+from .reading import (
+    Choices,
+    Reading,
+    column_letters,
+    examine,
+    read_cell_list,
+    read_file,
+    read_payload,
+    read_text,
+    split,
+)
 from .source import Source
+from .wording import counted, listed, shortened
 
 __all__ = [
     "ABSENT",
@@ -18,28 +27,42 @@ __all__ = [
     "DECIMAL_MARKS",
     "FORMATS",
     "MAX_BYTES",
+    "MAX_DESCRIPTION",
     "MAX_TEXT",
     "NUMBERS",
     "UNITS",
     "Cell",
+    "Choices",
     "Entry",
     "Filled",
     "Format",
     "Mark",
     "Number",
+    "Picks",
+    "Reading",
     "Source",
     "Style",
     "Text",
+    "check_bytes",
     "check_lines",
+    "check_values",
     "checked_text",
+    "column_letters",
+    "counted",
+    "examine",
+    "listed",
     "packed",
     "read_cell_list",
     "read_entry",
     "read_file",
     "read_payload",
     "read_text",
+    "shortened",
     "show_number",
     "split",
     "unique_labels",
     "unpacked",
+    "write_entered",
+    "write_entered_long",
+    "write_picks",
 ]

@@ -1,70 +1,114 @@
-"""A filled table as CSV, long CSV or JSON."""
+"""A table as CSV, long CSV or JSON."""
 
 import csv
 import io
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
 
 from .display import digits, show_number
-from .entries import Number, Text
-from .filled import Cell, Filled
-from .numbers import read_entry
+from .entries import UNITS, Number
+from .filled import Filled, Picks
+from .formulas import escaped
+from .source import Source
 from .workbook import write_workbook
 
-
-def _as_text(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
-    is_formula = text.startswith(("=", "+", "-", "@")) and not isinstance(read_entry(text), Number)
-    return "'" + text if is_formula else text
+Fields = NDArray[np.object_]
+_LONG_HEADER = ["row", "column", "value", "estimated", "low", "high", "weak"]
 
 
-def _float(value: float | None) -> str:
-    return "" if value is None else f"{value:z.10g}"
+def _csv(*parts: Iterable[Sequence[object]]) -> bytes:
+    file = io.TextIOWrapper(io.BytesIO(), "utf-8-sig", newline="")  # Excel needs the mark to read UTF-8.
+    for lines in parts:
+        csv.writer(file).writerows(lines)
+    file.flush()
+    return file.buffer.getvalue()
 
 
-def _filled_field(cell: Cell) -> str:
-    return digits(cell.entry) if isinstance(cell.entry, Number) else _entered_field(cell) or _float(cell.value)
+def _labels(labels: list[str]) -> Fields:
+    return np.array(list(map(escaped, labels)), object)
 
 
-def _entered_field(cell: Cell) -> str:
-    if isinstance(cell.entry, Text):
-        return _as_text(cell.entry.text)
-    return show_number(cell.entry, grouping="") if cell.entry else ""
+def _floats(values: NDArray[np.float64]) -> Fields:
+    fields, given = np.full(values.shape, "", object), ~np.isnan(values)
+    fields[given] = [f"{value:z.10g}" for value in values[given].tolist()]
+    return fields
 
 
-def _csv(lines: Iterable[list[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(lines)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+def _written(numbers: NDArray[Any], with_units: bool) -> list[str]:
+    @cache
+    def write(value: float, decimals: int, unit: int) -> str:
+        number = Number(value, decimals, UNITS[unit])
+        return show_number(number, grouping="") if with_units and unit else digits(number)
+
+    return list(map(write, *(numbers[name].tolist() for name in ("value", "decimals", "unit"))))
 
 
-def _wide(table: Filled, field: Callable[[Cell], str]) -> Iterator[list[str]]:
-    yield [_as_text(label) for label in (table.corner, *table.columns)]
-    for label, cells in zip(table.rows, table.cells, strict=True):
-        yield [_as_text(label), *map(field, cells)]
+def _fields(entered: Source, gaps: Fields, with_units: bool = False) -> Fields:
+    gaps[entered.numbers["row"], entered.numbers["column"]] = _written(entered.numbers, with_units)
+    for place, text in entered.texts.items():
+        gaps[place] = escaped(text.text)
+    return gaps
 
 
-def _long(table: Filled) -> Iterator[list[str]]:
-    yield ["row", "column", "value", "estimated", "low", "high", "weak"]
-    columns = [_as_text(label) for label in table.columns]
-    for row, cells in zip(map(_as_text, table.rows), table.cells, strict=True):
-        for column, cell in zip(columns, cells, strict=True):
-            span = [_float(cell.low), _float(cell.high)] if cell.estimated else ["", ""]
-            yield [row, column, _filled_field(cell), str(cell.estimated).lower(), *span, cell.reason or ""]
+def _wide(entered: Source, fields: Fields) -> bytes:
+    header = _labels([entered.corner, *entered.columns]).tolist()
+    return _csv([header], np.column_stack([_labels(entered.rows), fields]).tolist())
 
 
-def _json(table: Filled) -> bytes:
-    parts = {"values": "value", "estimated": "estimated", "low": "low", "high": "high", "weak": "reason"}
+def write_filled(table: Filled) -> bytes:
+    return _wide(table.entered, _fields(table.entered, _floats(table.estimates[0])))
+
+
+def write_entered(entered: Source) -> bytes:
+    return _wide(entered, _fields(entered, np.full(entered.shape, "", object), with_units=True))
+
+
+def write_long(table: Filled) -> bytes:
+    entered, (values, low, high) = table.entered, _floats(table.estimates)
+    estimated = np.where(np.isnan(table.estimates[0]), "false", "true")
+    parts = _labels(entered.rows)[:, None], _labels(entered.columns), _fields(entered, values), estimated, low, high
+    return _csv(
+        [_LONG_HEADER], zip(*(a.ravel().tolist() for a in np.broadcast_arrays(*parts, table.reasons)), strict=True)
+    )
+
+
+def write_entered_long(entered: Source) -> bytes:
+    """For a table too large to list its gaps."""
+    numbers, rows, columns = entered.numbers, _labels(entered.rows), _labels(entered.columns)
+    numbers = numbers[np.lexsort((numbers["column"], numbers["row"]))]
+    cells = zip(rows[numbers["row"]], columns[numbers["column"]], _written(numbers, False), strict=True)
+    texts = ((rows[i], columns[j], escaped(text.text)) for (i, j), text in entered.texts.items())
+    return _csv([_LONG_HEADER], *(((*cell, "false", "", "", "") for cell in part) for part in (cells, texts)))
+
+
+def write_picks(picks: Picks) -> bytes:
+    labels = _labels(picks.rows)[picks.row], picks.rank, _labels(picks.columns)[picks.column]
+    lines = zip(*(part.tolist() for part in (*labels, *_floats(picks.estimates), picks.reasons)), strict=True)
+    return _csv([["row", "rank", "column", "estimate", "low", "high", "weak"]], lines)
+
+
+def write_json(table: Filled) -> bytes:
+    entered, known = table.entered, table.entered.dense()
+    values, low, high = np.ascontiguousarray(np.where(np.isnan(known), table.estimates, known))
     body = {
-        "title": table.title,
-        "description": table.description,
-        "rows": table.rows,
-        "columns": table.columns,
-        **{key: [[getattr(cell, name) for cell in line] for line in table.cells] for key, name in parts.items()},
+        "title": entered.title,
+        "description": entered.description,
+        "rows": entered.rows,
+        "columns": entered.columns,
+        "values": values,
+        "estimated": np.ascontiguousarray(~np.isnan(table.estimates[0])),
+        "low": low,
+        "high": high,
+        "weak": table.reasons.tolist(),
         "notes": table.notes,
     }
-    return json.dumps(body, ensure_ascii=False, allow_nan=False).encode()
+    return orjson.dumps(body, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 @dataclass(frozen=True)
@@ -72,13 +116,11 @@ class Format:
     file_name: str
     media_type: str
     write: Callable[[Filled], bytes]
-    has_estimates: bool = True
 
 
 FORMATS = {
-    "csv": Format("table.csv", "text/csv", lambda table: _csv(_wide(table, _filled_field))),
+    "csv": Format("table.csv", "text/csv", write_filled),
     "xlsx": Format("table.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_workbook),
-    "json": Format("table.json", "application/json", _json),
-    "long": Format("long.csv", "text/csv", lambda table: _csv(_long(table))),
-    "entered": Format("entered.csv", "text/csv", lambda table: _csv(_wide(table, _entered_field)), False),
+    "json": Format("table.json", "application/json", write_json),
+    "long": Format("long.csv", "text/csv", write_long),
 }

@@ -1,9 +1,13 @@
-"""What every writer takes: a table with its estimates."""
+"""A table with its estimates: as one cell for the page, and as arrays for the writers."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .entries import Entry, Number
+from .source import Source
 
 
 class Cell(NamedTuple):
@@ -20,12 +24,22 @@ class Cell(NamedTuple):
         return self.value is not None and not isinstance(self.entry, Number)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Filled:
-    title: str
-    description: str
-    corner: str
+    entered: Source
+    estimates: NDArray[np.float64]  # (3, rows, columns): estimate, low, high; NaN where there is none.
+    reasons: NDArray[np.object_]  # (rows, columns): why an estimate is weak or missing, or None.
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Picks:
+    """Each row's best gaps, one item a pick, in order."""
+
     rows: list[str]
     columns: list[str]
-    cells: list[list[Cell]]
-    notes: list[str]
+    row: NDArray[np.intp]
+    column: NDArray[np.intp]
+    rank: NDArray[np.intp]
+    estimates: NDArray[np.float64]  # (3, picks)
+    reasons: NDArray[np.object_]

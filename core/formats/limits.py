@@ -1,10 +1,15 @@
-"""How much text and how many lines a table may hold."""
+"""How much a file and a table may hold."""
 
 from ..errors import InputError
 
-MAX_LINES = 20_000
+MAX_LINES = 200_000
+MAX_VALUES = 12_000_000
 MAX_TEXT = 500
-MAX_BYTES = 50_000_000
+MAX_DESCRIPTION = 5_000
+MAX_BYTES = 250_000_000
+MAX_FIELDS = 50_000_000  # Of a text file: its lines times its longest line.
+MAX_WORKSHEET_CELLS = 5_000_000
+MAX_WORKSHEET_BYTES = 200_000_000
 MAX_MAGNITUDE = 1e100
 
 
@@ -12,6 +17,16 @@ def check_lines(rows: int, columns: int) -> None:
     for count, noun in ((rows, "rows"), (columns, "columns")):
         if count > MAX_LINES:
             raise InputError(f"The table would have {count:,} {noun}; the limit is {MAX_LINES:,}.")
+
+
+def check_values(count: int) -> None:
+    if count > MAX_VALUES:
+        raise InputError(f"The table would have {count:,} values; the limit is {MAX_VALUES:,}.")
+
+
+def check_bytes(count: int) -> None:
+    if count > MAX_BYTES:
+        raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
 
 
 def checked_text(text: str, limit: int = MAX_TEXT) -> str:

@@ -1,12 +1,12 @@
 """What a cell's text means: a number, a gap, or neither. Typing, pasting and files all come through here."""
 
 import re
-from collections.abc import Iterable
 
 from .entries import ABSENT, ANY_DECIMALS, UNITS, Entry, Number, Text
 from .limits import MAX_MAGNITUDE, checked_text
 
 DECIMAL_MARKS = {".": "point", ",": "comma"}
+NOT_A_NUMBER, FORMULA = "It is not a number.", "Formulas are not calculated."
 
 _GAP = re.compile(r"|n/?a|n\.a\.|#n/a|nan|null|none|privacysuppressed|[?:]|[-.*…]{1,3}", re.IGNORECASE)
 _PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.([0-9]{1,15}))?")
@@ -45,7 +45,7 @@ def read_entry(text: str, decimal: str = ".") -> Entry:
         return Text(text, "It has a decimal {}, and this sheet uses a decimal {}.".format(*marks))
     if re.fullmatch(r"[-+]?(inf|infinity|∞)", text, re.IGNORECASE):
         return Text(text, "It is not a finite number.")
-    return Text(text, "Formulas are not calculated." if text.startswith("=") else "It is not a number.")
+    return Text(text, FORMULA if text.startswith("=") else NOT_A_NUMBER)
 
 
 def _read_written(text: str, decimal: str) -> Entry:
@@ -69,14 +69,3 @@ def _read_written(text: str, decimal: str) -> Entry:
     if part["exponent"] or decimals > 15:
         decimals = ANY_DECIMALS
     return Number(-value if sign == "-" or part["open"] else value, decimals, unit)
-
-
-def decimal_mark(texts: Iterable[str], otherwise: str = ".") -> str:
-    """The mark under which more of `texts` are numbers."""
-    lead = 0
-    for text in texts:
-        if "," in text or "." in text:
-            lead += bool(_read_written(text.strip(), ",")) - bool(_read_written(text.strip(), "."))
-            if abs(lead) > 200:
-                break
-    return otherwise if lead == 0 else "," if lead > 0 else "."

@@ -1,28 +1,55 @@
-"""What every reader returns: a labelled table that is not yet a sheet."""
+"""A labelled table whose cells go by position: what readers return, and writers start from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
-from .entries import Entry
+import numpy as np
+from numpy.typing import NDArray
+
+from .entries import NUMBERS, Entry, Text, packed, unpacked
 from .labels import unique_labels
-from .limits import check_lines
+from .limits import check_lines, check_values
+
+Place = tuple[int, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     rows: list[str]
     columns: list[str]
-    entries: dict[tuple[int, int], Entry] = field(default_factory=dict)  # by position; gaps are absent
+    numbers: NDArray[Any] = field(default_factory=lambda: np.empty(0, NUMBERS))
+    texts: Mapping[Place, Text] = field(default_factory=dict)
     corner: str = ""
     decimal: str = "."
     title: str = ""
     description: str = ""
+    subtotals: tuple[int, ...] = ()  # Rows to keep out of the fit.
 
     def __post_init__(self) -> None:
         check_lines(len(self.rows), len(self.columns))
+        check_values(len(self.numbers) + len(self.texts))
         object.__setattr__(self, "rows", unique_labels(self.rows, "Row"))
         object.__setattr__(self, "columns", unique_labels(self.columns, "Column"))
 
     @classmethod
     def blank(cls, rows: int = 8, columns: int = 5) -> Self:
         return cls([""] * rows, [""] * columns)
+
+    @classmethod
+    def of(cls, rows: list[str], columns: list[str], entries: Mapping[Place, Entry], **rest: Any) -> Self:
+        texts = {place: entry for place, entry in entries.items() if isinstance(entry, Text)}
+        return cls(rows, columns, packed(entries), texts, **rest)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
+
+    def entries(self) -> dict[Place, Entry]:
+        return unpacked(self.numbers) | dict(self.texts)
+
+    def dense(self) -> NDArray[np.float64]:
+        """The numbers as (rows, columns), with NaN elsewhere."""
+        values = np.full(self.shape, np.nan)
+        values[self.numbers["row"], self.numbers["column"]] = self.numbers["value"]
+        return values

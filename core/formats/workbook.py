@@ -4,10 +4,14 @@ import io
 from functools import cache
 from typing import Any
 
-from ..errors import InputError
-from .entries import ANY_DECIMALS, Number, Text
-from .filled import Cell, Filled
+import numpy as np
 
+from ..errors import InputError
+from .entries import ABSENT, ANY_DECIMALS, UNITS, Mark
+from .filled import Filled
+from .source import Source
+
+LEGEND = "Estimates are in tinted italics, weak ones fainter. The sheets Low and High hold their 90% ranges."
 _EXCEL_COLUMNS = 16_384
 _LOOKS: dict[str, dict[str, Any]] = {
     "entered": {},
@@ -15,62 +19,82 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "estimate": {"italic": True, "font_color": "#2B55C7", "bg_color": "#EDF2FF"},
     "weak": {"italic": True, "font_color": "#667399", "bg_color": "#F6F8FF"},
     "unreadable": {"font_color": "#B42318"},
+    "left out": {"font_color": "#5C6475", "bg_color": "#ECEEF3"},
 }
-_LEGEND = "Estimates are in tinted italics, weak ones fainter. The sheets Low and High hold their 90% ranges."
+
+
+class _Exact(float):
+    """XlsxWriter formats 16 digits, and some floats need 17."""
+
+    def __format__(self, _spec: str) -> str:
+        return float.__repr__(self)
 
 
 def write_workbook(table: Filled) -> bytes:
     import xlsxwriter
 
-    if len(table.columns) >= _EXCEL_COLUMNS:
+    entered = table.entered
+    if len(entered.columns) >= _EXCEL_COLUMNS:
         raise InputError(f"A workbook holds at most {_EXCEL_COLUMNS - 1:,} columns. Export CSV instead.")
     file = io.BytesIO()
     book = xlsxwriter.Workbook(file, {"in_memory": True})
 
     @cache
-    def look(name: str, number_format: str = "General") -> Any:
-        return book.add_format(_LOOKS[name] | {"num_format": number_format})
+    def look(name: str, decimals: int = ANY_DECIMALS, unit: int = 0) -> Any:
+        return book.add_format(_LOOKS[name] | {"num_format": _number_format(decimals, UNITS[unit])})
 
-    def labelled(name: str) -> Any:
-        sheet = book.add_worksheet(name)
-        sheet.freeze_panes(1, 1)
-        sheet.set_column(0, 0, min(max(map(len, table.rows), default=0), 45) + 3)
-        sheet.set_column(1, len(table.columns), 14)
-        for j, label in enumerate([table.corner, *table.columns]):
-            sheet.write_string(0, j, label, look("label"))
-        for i, label in enumerate(table.rows, 1):
-            sheet.write_string(i, 0, label, look("label"))
-        return sheet
-
-    values, low, high, weak = map(labelled, ("Table", "Low", "High", "Weak"))
-    for j, cells in enumerate(zip(*table.cells, strict=True), 1):
-        column_format = _column_format(cells)
-        for i, cell in enumerate(cells, 1):
-            if cell.reason:
-                weak.write_string(i, j, cell.reason)
-            if isinstance(cell.entry, Text):
-                values.write_string(i, j, cell.entry.text, look("unreadable"))
-            elif cell.entry:
-                values.write_number(i, j, cell.value, look("entered", _number_format(*cell.entry[1:3])))
-            else:
-                for sheet, value in ((values, cell.value), (low, cell.low), (high, cell.high)):
-                    if value is not None:
-                        sheet.write_number(i, j, value, look("weak" if cell.reason else "estimate", column_format))
-    notes = book.add_worksheet("Notes")
+    values, low, high, weak = (
+        _labelled(book, name, entered, look("label")) for name in ("Table", "Low", "High", "Weak")
+    )
+    notes, styles = book.add_worksheet("Notes"), _column_styles(entered)
+    # Readers see no styles, so these two let an import tell the estimates, and the columns' signs.
+    estimates, units = _labelled(book, "Estimates", entered, look("label")), book.add_worksheet("Units")
+    for i, j, value, decimals, unit, mark in entered.numbers.tolist():
+        name = "left out" if mark == Mark.LEFT_OUT else "entered"
+        values.write_number(i + 1, j + 1, _Exact(value), look(name, decimals, unit))
+    for (i, j), text in entered.texts.items():
+        values.write_string(i + 1, j + 1, text.text, look("left out" if text == ABSENT else "unreadable"))
+    is_weak = table.reasons.astype(bool)
+    for i, j in np.argwhere(is_weak).tolist():
+        weak.write_string(i + 1, j + 1, table.reasons[i, j])
+    looks = np.array([[look(name, *style) for style in styles] for name in ("estimate", "weak")], object)
+    for sheet, layer in zip((values, estimates, low, high), table.estimates[[0, 0, 1, 2]], strict=True):
+        down, across = np.nonzero(~np.isnan(layer))
+        parts = down + 1, across + 1, layer[down, across], looks[is_weak[down, across].astype(int), across]
+        for cell in zip(*(part.tolist() for part in parts), strict=True):
+            sheet.write_number(*cell)
     notes.set_column(0, 0, 120)
-    for i, note in enumerate(filter(None, [table.title, table.description, _LEGEND, *table.notes])):
+    for i, note in enumerate(filter(None, [entered.title, entered.description, LEGEND, *table.notes])):
         notes.write_string(i, 0, note)
+    for i, (label, (_, unit)) in enumerate(zip(entered.columns, styles, strict=True)):
+        units.write_string(i, 0, label)
+        units.write_string(i, 1, UNITS[unit])
+    estimates.hide()
+    units.hide()
     book.close()
     return file.getvalue()
 
 
-def _column_format(cells: tuple[Cell, ...]) -> str:
-    numbers = [cell.entry for cell in cells if isinstance(cell.entry, Number)]
-    if not numbers:
-        return "General"
-    finest = max(numbers, key=lambda number: number.decimals)
-    are_small_and_whole = finest.decimals == 0 and all(abs(number.value) < 100 for number in numbers)
-    return _number_format(finest.decimals + are_small_and_whole, finest.unit)
+def _labelled(book: Any, name: str, entered: Source, look: Any) -> Any:
+    sheet = book.add_worksheet(name)
+    sheet.freeze_panes(1, 1)
+    sheet.set_column(0, 0, min(max(map(len, entered.rows), default=0), 45) + 3)
+    sheet.set_column(1, len(entered.columns), 14)
+    for j, label in enumerate([entered.corner, *entered.columns]):
+        sheet.write_string(0, j, label, look)
+    for i, label in enumerate(entered.rows, 1):
+        sheet.write_string(i, 0, label, look)
+    return sheet
+
+
+def _column_styles(entered: Source) -> list[tuple[int, int]]:
+    """The decimals and unit for each column's estimates: those of its finest number."""
+    numbers = entered.numbers[np.argsort(entered.numbers["decimals"], kind="stable")]
+    styles, largest = np.array([[ANY_DECIMALS], [0]]).repeat(len(entered.columns), 1), np.zeros(len(entered.columns))
+    styles[:, numbers["column"]] = numbers["decimals"], numbers["unit"]
+    np.maximum.at(largest, numbers["column"], np.abs(numbers["value"]))
+    styles[0] += (styles[0] == 0) & (largest < 100)
+    return [(decimals, unit) for decimals, unit in styles.T.tolist()]
 
 
 def _number_format(decimals: int, unit: str) -> str:

@@ -1,6 +1,5 @@
 """Arrays and DataFrames as the estimator takes them."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..estimate import Problem
 from ..estimate.arrays import Floats, Indices
+from ..formats import MAX_TEXT, Number, Text, read_entry, unique_labels
 from .axis import Axis
 
 
@@ -24,7 +24,7 @@ class Matrix:
 
 
 def read_matrix(values: Any, rows: Iterable[Hashable] | None, columns: Iterable[Hashable] | None) -> Matrix:
-    table = as_numbers(values)
+    table, percent = _read_cells(values)
     if table.ndim != 2:
         raise InputError(f"The values must have two dimensions, rows and columns, not {table.ndim}.")
     row_names = _names("row", _frame_labels(values, "index") if rows is None else rows, table.shape[0])
@@ -32,7 +32,30 @@ def read_matrix(values: Any, rows: Iterable[Hashable] | None, columns: Iterable[
     row_axis, column_axis = Axis("row", row_names), Axis("column", column_names)
     down, across = row_axis.find(row_names), column_axis.find(column_names)
     i, j = np.nonzero(~np.isnan(table))
-    return Matrix(table, Problem(row_axis.texts, column_axis.texts, down[i], across[j], table[i, j]), down, across)
+    percent_by_label = tuple(percent[column] for column in np.argsort(across)) if percent else ()
+    problem = Problem(row_axis.texts, column_axis.texts, down[i], across[j], table[i, j], percent_by_label)
+    return Matrix(table, problem, down, across)
+
+
+def _read_cells(values: Any) -> tuple[Floats, list[bool]]:
+    """The numbers, and which columns are percentages. A DataFrame's text, such as "$61k", is read as on the page."""
+    try:
+        return as_numbers(values), []
+    except InputError:
+        if not hasattr(values, "columns"):
+            raise
+    table, percent = np.full(values.shape, np.nan), []
+    for j, (name, column) in enumerate(values.items()):
+        entries = [
+            None if is_gap else read_entry(str(cell)) for cell, is_gap in zip(column, column.isna(), strict=True)
+        ]
+        if text := next((entry for entry in entries if isinstance(entry, Text)), None):
+            hint = "If it holds the row labels, make it the index."
+            raise InputError(f"The column {name!r:.40} holds {text.text!r:.40}. {text.reason} {hint}")
+        table[:, j] = [entry.value if isinstance(entry, Number) else np.nan for entry in entries]
+        units = [entry.unit for entry in entries if isinstance(entry, Number)]
+        percent.append(2 * units.count("%") > len(units))
+    return table, percent
 
 
 def as_numbers(values: Any) -> Floats:
@@ -54,16 +77,7 @@ def _frame_labels(values: Any, axis: str) -> Iterable[Hashable] | None:
 
 def _names(name: str, labels: Iterable[Hashable] | None, count: int) -> list[str]:
     """One distinct text a line: a repeated label gets its count, as in "Math (2)"."""
-    if labels is None:
-        return [f"{name.title()} {number}" for number in range(1, count + 1)]
-    names: dict[str, None] = {}
-    seen: Counter[str] = Counter()
-    for text in map(str, labels):
-        unique = text
-        while unique in names:
-            seen[text] += 1
-            unique = f"{text} ({seen[text] + 1})"
-        names[unique] = None
-    if len(names) != count:
-        raise InputError(f"There are {len(names)} {name} labels for {count} {name}s.")
-    return list(names)
+    parts = [""] * count if labels is None else [label if isinstance(label, tuple) else (label,) for label in labels]
+    if len(parts) != count:
+        raise InputError(f"There are {len(parts)} {name} labels for {count} {name}s.")
+    return unique_labels([" | ".join(map(str, label))[:MAX_TEXT] for label in parts], name.title())

@@ -1,5 +1,6 @@
 """The table, its changes, their storage, and the fits that run in the background."""
 
+from ..formats import counted, shortened
 from .axis import LABELS, SIDES, Axis, Side
 from .block import Block
 from .catalog import KEPT_DAYS, TOKEN_PATTERN, Catalog, Role, Sheet
@@ -10,12 +11,13 @@ from .estimates import Estimates
 from .fits import Aside, Busy, Fit, Fits
 from .log import Change, State
 from .news import News, news_for
-from .report import column_accuracy, filled, overall_style, report
+from .outputs import check_dense, check_picks, filled, picks
+from .report import column_accuracy, overall_style, report
 from .store import Author, Plan, Store
 from .table import Table
 from .task import Task
 from .time_edits import restore
-from .wording import cell_name, counted, shortened
+from .wording import cell_name
 
 __all__ = [
     "KEPT_DAYS",
@@ -44,6 +46,8 @@ __all__ = [
     "Task",
     "carry_out",
     "cell_name",
+    "check_dense",
+    "check_picks",
     "column_accuracy",
     "counted",
     "filled",
@@ -52,6 +56,7 @@ __all__ = [
     "news_for",
     "open_database",
     "overall_style",
+    "picks",
     "report",
     "restore",
     "shortened",

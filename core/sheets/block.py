@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 
 from ..estimate import REASONS, Prediction
 from ..estimate.support import Reason
-from ..formats import ABSENT, Cell, Number
+from ..formats import ABSENT, Cell, Number, Text
 from .axis import locate
 from .estimates import Estimates
 from .table import Table
+
+
+def why_unused(text: Text) -> str:
+    return text.reason if text == ABSENT else f"The cell holds “{text.text}”. {text.reason}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +83,7 @@ class Block:
                     line.append(Cell(None, value, low, high, REASONS[reason] if reason else None))
                 elif isinstance(entry, Number):
                     line.append(Cell(entry, entry.value, entry.value, entry.value))
-                elif entry == ABSENT:
-                    line.append(Cell(entry, reason=entry.reason))
                 else:
-                    line.append(Cell(entry, reason=f"The cell holds “{entry.text}”. {entry.reason}"))
+                    line.append(Cell(entry, reason=why_unused(entry)))
             cells.append(line)
         return cells

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import InputError
-from ..formats import Entry, Source, checked_text, read_entry, read_text, split
+from ..formats import Choices, Entry, Source, checked_text, counted, examine, read_entry, shortened, split
 from .axis import LABELS, MAX_ID, NOUNS, SIDES, new_ids
 from .draft import Draft
 from .settings import read_setting
 from .steps import Replace
-from .table import Key, Table, check_size
-from .wording import cell_name, counted, entry_name, lines_name, shortened
+from .table import Key, Table, check_change
+from .wording import cell_name, entry_name, lines_name
 
 
 def type_text(draft: Draft, row: int, column: int, text: str) -> str:
@@ -43,11 +43,12 @@ def clear(draft: Draft, rows: list[int], columns: list[int]) -> str:
 def paste(draft: Draft, rows: list[int], columns: list[int], text: str, height: int, width: int, decimal: str) -> str:
     """`rows` and `columns` run from the selection's corner to the table's end; it is `height` by `width`."""
     table, rows, columns = draft.table, list(dict.fromkeys(rows)), list(dict.fromkeys(columns))
-    if _is_blank(table) and (source := _whole_table(text, decimal)):
+    if _is_blank(table) and (source := _whole_table(draft, text, decimal)):
         return import_table(draft, source)
-    block = [line or [""] for line in split(text, "\t")] or [[""]]
+    block = [line or [""] for line in split(text)] or [[""]]
     if len(block) == len(block[0]) == 1:
         block = [block[0] * min(width, max(len(columns), 1))] * min(height, max(len(rows), 1))
+    check_change(sum(map(len, block)))
     targets = []
     for side, ids, needed in zip(SIDES, (rows, columns), (len(block), max(map(len, block))), strict=True):
         if any(line != LABELS and line not in table.axis(side) for line in ids[:needed]):
@@ -82,12 +83,16 @@ def import_table(draft: Draft, source: Source) -> str:
 
 def merge_table(draft: Draft, source: Source) -> str:
     """Write the source's cells under their labels, adding those that are new. Its gaps erase nothing."""
-    check_size(len(source.rows), len(source.columns))
+    check_change(len(source.numbers))
     for side, labels in zip(SIDES, (source.rows, source.columns), strict=True):
         known = set(draft.table.axis(side).labels)
         draft.append(side, [label for label in labels if label not in known])
-    write_by_label(draft, {(source.rows[i], source.columns[j]): entry for (i, j), entry in source.entries.items()})
-    return f"Merged in {counted(len(source.entries), 'cell')} from a file"
+    entries = {(source.rows[i], source.columns[j]): entry for (i, j), entry in source.entries().items()}
+    write_by_label(draft, entries)
+    if subtotals := {source.rows[row] for row in source.subtotals}:
+        lines = {line for line, label in draft.table.rows.lines() if label in subtotals}
+        draft.set_setting("left_out", sorted(lines.union(draft.table.settings.left_out)))
+    return f"Merged in {counted(len(entries), 'cell')} from a file"
 
 
 def _is_blank(table: Table) -> bool:
@@ -95,13 +100,17 @@ def _is_blank(table: Table) -> bool:
     return not (len(table.numbers) or table.texts or labelled)
 
 
-def _whole_table(text: str, decimal: str) -> Source | None:
+def _whole_table(draft: Draft, text: str, decimal: str) -> Source | None:
     """The table in `text`, if it comes with labels of its own on both sides."""
-    try:
-        source = read_text(text, decimal)
-    except InputError:
+    reading = examine(text, Choices(decimal=decimal))
+    if not (reading.frame and reading.frame.header and reading.roles and reading.roles.row_labels and reading.source):
         return None
-    return source if source.rows[0] != "Row 1" and source.columns[0] != "Column 1" else None
+    if reading.questions:
+        raise InputError(
+            f"Nothing was pasted. {next(iter(reading.questions.values()))} Paste it into Import to choose."
+        )
+    draft.remark = " ".join(reading.remarks)
+    return reading.source
 
 
 def _write_block(

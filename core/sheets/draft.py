@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import InputError
-from ..formats import Entry, Number, unique_labels
+from ..formats import Entry, Number, check_lines, unique_labels
 from .axis import LABELS, NOUNS, Side, new_ids
 from .steps import Delete, Insert, Rename, Reorder, SetCells, SetSetting, Step
-from .table import Key, Table, check_size
+from .table import Key, Table
 
 
 class Draft:
@@ -41,7 +41,7 @@ class Draft:
         if not labels:
             return []
         height, width = self.table.shape
-        check_size(height + len(labels) * (side == "rows"), width + len(labels) * (side == "columns"))
+        check_lines(height + len(labels) * (side == "rows"), width + len(labels) * (side == "columns"))
         if len(set(ids) - {LABELS, *self.table.rows.ids, *self.table.columns.ids}) < len(ids):
             raise InputError(f"That {NOUNS[side].lower()} has been added already.")
         axis, ids = self.table.axis(side), list(ids or new_ids(len(labels)))

@@ -5,12 +5,12 @@ from inspect import signature
 from typing import Any
 
 from ..errors import InputError
+from ..formats import shortened
 from . import cell_edits, line_edits, mark_edits, time_edits
 from .axis import MAX_ID, SIDES, Side
 from .draft import Draft
 from .log import Log
 from .settings import read_setting
-from .wording import shortened
 
 _SETTING_NAMES = {
     "decimal": "decimal mark",

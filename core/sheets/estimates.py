@@ -25,7 +25,8 @@ class Estimates:
 
     @property
     def cells(self) -> int:
-        return len(self.row_ids) * len(self.column_ids)
+        """Roughly how many numbers it holds."""
+        return self.model.size
 
     @property
     def accuracy(self) -> Accuracy:

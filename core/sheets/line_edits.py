@@ -3,11 +3,11 @@
 import re
 
 from ..errors import InputError
-from ..formats import Number, read_entry
+from ..formats import Number, counted, read_entry
 from .axis import LABELS, NOUNS, Side
 from .draft import Draft
 from .steps import Transpose
-from .wording import counted, lines_name
+from .wording import lines_name
 
 
 def insert(draft: Draft, side: Side, beside: int, after: bool, ids: list[int]) -> str:

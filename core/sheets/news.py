@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from ..formats import Entry
+from ..formats import Entry, counted
 from .axis import LABELS
 from .log import Change, Log
 from .steps import Rename, SetCells
 from .table import Key, Table
-from .wording import cell_name, counted, entry_name
+from .wording import cell_name, entry_name
 
 _CHANGES_READ = 200
 _MOST_HIGHLIGHTED = 2000

@@ -3,15 +3,16 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..formats import ABSENT, ANY_DECIMALS, Filled, Mark, Style
+from ..formats import ABSENT, ANY_DECIMALS, Mark, Style, counted
 from .axis import SIDES
 from .block import Block
 from .estimates import Estimates
 from .table import Table
-from .wording import cell_name, counted, entry_name, lines_name
+from .wording import cell_name, entry_name, lines_name
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,29 @@ class Report:
         return [" ".join(filter(None, [self.count, self.accuracy, self.comparison])), *self.notes]
 
 
+_reports: WeakKeyDictionary[Table, tuple[str, Report]] = WeakKeyDictionary()
+
+
 def report(table: Table, estimates: Estimates) -> Report:
-    return _report(Block.whole(table, estimates), estimates)
+    """Kept for as long as the table is, since every window of it that is scrolled to asks again."""
+    if table not in _reports or _reports[table][0] != estimates.key:
+        _reports[table] = estimates.key, _report(table, estimates)
+    return _reports[table][1]
 
 
-def _report(whole: Block, estimates: Estimates) -> Report:
-    table = whole.table
+def _report(table: Table, estimates: Estimates) -> Report:
     cells, doubts = math.prod(table.shape), _doubts(table, estimates)
     if not len(table.numbers):
         return Report("No numbers yet.", "Type or paste some, and the gaps fill in.", "", doubts)
     notes = [*doubts, *estimates.model.notes]
     if len(table.numbers) == cells:
         return Report("Nothing to fill: every cell is entered.", "", "", notes)
-    shown = ~np.isnan(whole.estimated.values)
-    weak = int((shown & (whole.estimated.reason > 0)).sum())
+    if table.is_large:
+        count = "{:,} values in {:,} rows and {:,} columns.".format(len(table.numbers), *table.shape)
+        return Report(count, *_accuracy(table, estimates), notes)
+    found = Block.whole(table, estimates).estimated
+    shown = ~np.isnan(found.values)
+    weak = int((shown & (found.reason > 0)).sum())
     count = f"{shown.sum():,} of {cells:,} cells estimated{f', {weak:,} of them weakly' if weak else ''}."
     return Report(count, *(_accuracy(table, estimates) if shown.any() else ("", "")), notes)
 
@@ -57,17 +67,9 @@ def column_accuracy(table: Table, estimates: Estimates, column: int) -> str:
     return f"{sentence} Its average would be off by {_distance(style, average_miss)}."
 
 
-def filled(table: Table, estimates: Estimates | None) -> Filled:
-    """The whole table, ready for any export."""
-    settings, rows, columns = table.settings, list(table.rows.labels), list(table.columns.labels)
-    whole = Block.whole(table, estimates)
-    notes = _report(whole, estimates).sentences if estimates else []
-    return Filled(settings.heading, settings.description, settings.corner, rows, columns, whole.cells, notes)
-
-
 def overall_style(table: Table) -> Style:
     """The unit that most columns have, and the finest decimals."""
-    used = [table.styles[j] for j in np.unique(table.positions[1])] or [Style()]
+    used = [table.styles[j] for j in np.flatnonzero(np.bincount(table.positions[1]))] or [Style()]
     decimals = [style.decimals for style in used]
     unit = Counter(style.unit for style in used).most_common(1)[0][0]
     return Style(unit, ANY_DECIMALS if ANY_DECIMALS in decimals else max(decimals), table.settings.decimal)

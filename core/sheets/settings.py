@@ -6,9 +6,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..estimate import DEFAULTS, Settings
-from ..formats import DECIMAL_MARKS, Number, checked_text, read_entry
+from ..formats import DECIMAL_MARKS, MAX_DESCRIPTION, MAX_TEXT, Number, checked_text, read_entry
 
-_TEXT_LIMITS = {"title": 500, "description": 5000, "corner": 500, "method": 20}
+_TEXT_LIMITS = {"title": MAX_TEXT, "description": MAX_DESCRIPTION, "corner": MAX_TEXT, "method": 20}
 _LIFTED = {"lower": -math.inf, "upper": math.inf}
 
 
@@ -25,11 +25,12 @@ class SheetSettings:
     steps: int | None = None
     lower: float | None = None
     upper: float | None = None
+    effort: int | None = None
     left_out: list[int] = field(default_factory=list)  # Ids of the lines that are kept out of the fit,
     ordinary: list[int] = field(default_factory=list)  # and of those that are fitted even if they look like totals.
 
     def __post_init__(self) -> None:
-        Settings(self.method, self.rank, self.rate, self.steps, self.lower, self.upper)
+        Settings(self.method, self.rank, self.rate, self.steps, self.lower, self.upper, self.effort)
 
     @property
     def heading(self) -> str:
@@ -38,6 +39,7 @@ class SheetSettings:
     def for_fit(self) -> Settings:
         """Without what the method ignores, so that those settings cause no refit."""
         chosen = {name: getattr(self, name) for name in DEFAULTS[self.method]}
+        chosen |= {"effort": self.effort} if self.method == "auto" else {}
         return Settings(self.method, lower=self.lower, upper=self.upper, **chosen)
 
 
@@ -48,7 +50,7 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
         return text
     if name == "blank_weak":
         return text == "true"
-    if name not in ("rank", "rate", "steps", *_LIFTED):
+    if name not in ("rank", "rate", "steps", "effort", *_LIFTED):
         raise InputError(f"There is no setting {name!r:.40} with the value {text!r:.40}.")
     if name in _LIFTED and text.strip().lower() == "none":
         return _LIFTED[name]
@@ -57,4 +59,4 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
         return None
     if not isinstance(entry, Number):
         raise InputError(f"“{entry.text}” was not accepted. {entry.reason}")
-    return int(entry.value) if name in ("rank", "steps") and entry.value.is_integer() else entry.value
+    return int(entry.value) if name in ("rank", "steps", "effort") and entry.value.is_integer() else entry.value

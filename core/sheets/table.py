@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from ..formats import (
     Source,
     Style,
     Text,
-    check_lines,
+    check_values,
     packed,
     unpacked,
 )
@@ -29,10 +30,11 @@ from .settings import SheetSettings, read_setting
 Key = tuple[int, int]  # row id, column id
 
 
-def check_size(rows: int, columns: int) -> None:
-    check_lines(rows, columns)
-    if rows * columns > MAX_CELLS:
-        raise InputError(f"The table would have {rows:,} × {columns:,} cells; the limit is {MAX_CELLS:,}.")
+def check_change(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(
+            f"That would change {cells:,} cells; one change is limited to {MAX_CELLS:,}. Import replaces any table."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +47,31 @@ class Table:
 
     @classmethod
     def from_source(cls, source: Source, first_id: int = 1) -> "Table":
-        height, width = len(source.rows), len(source.columns)
-        check_size(height, width)
-        rows, columns = Axis.of(enumerate(source.rows, first_id)), Axis.of(enumerate(source.columns, first_id + height))
+        first_column = first_id + len(source.rows)
+        rows, columns = Axis.of(enumerate(source.rows, first_id)), Axis.of(enumerate(source.columns, first_column))
         names = ("title", "description", "corner", "decimal")
-        settings = SheetSettings(**{name: read_setting(name, getattr(source, name)) for name in names})
-        entries = {(rows.ids[i], columns.ids[j]): entry for (i, j), entry in source.entries.items()}
-        return cls(rows, columns, settings=settings).with_entries(entries)
+        settings = SheetSettings(
+            **{name: read_setting(name, getattr(source, name)) for name in names},
+            left_out=[first_id + row for row in source.subtotals],
+        )
+        numbers = source.numbers.copy()
+        numbers["row"] += first_id
+        numbers["column"] += first_column
+        texts = {(first_id + i, first_column + j): text for (i, j), text in source.texts.items()}
+        return cls(rows, columns, numbers, texts, settings)
+
+    def to_source(self) -> Source:
+        numbers, settings = self.numbers.copy(), self.settings
+        numbers["row"], numbers["column"] = self.positions
+        numbers["mark"][~self.fitted] = Mark.LEFT_OUT
+        texts = {(self.rows.position[i], self.columns.position[j]): text for (i, j), text in self.texts.items()}
+        words = settings.corner, settings.decimal, settings.heading, settings.description
+        return Source(list(self.rows.labels), list(self.columns.labels), numbers, texts, *words)
+
+    @property
+    def is_large(self) -> bool:
+        """Too large to be made dense."""
+        return len(self.rows) * len(self.columns) > MAX_CELLS
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -101,7 +121,9 @@ class Table:
     def entries(self, rows: Collection[int], columns: Collection[int]) -> dict[Key, Entry]:
         """All that is entered where these rows cross these columns."""
         rows, columns = set(rows), set(columns)
-        found = unpacked(self.numbers[self.within(rows, columns)])
+        numbers = self.numbers[self.within(rows, columns)]
+        check_change(len(numbers))
+        found = unpacked(numbers)
         return found | {key: text for key, text in self.texts.items() if key[0] in rows and key[1] in columns}
 
     def entries_at(self, keys: Collection[Key]) -> dict[Key, Entry]:
@@ -113,6 +135,7 @@ class Table:
         replaced[replaced] = [key in entries for key in self.numbers[["row", "column"]][replaced].tolist()]
         texts = {key: entry for key, entry in {**self.texts, **entries}.items() if isinstance(entry, Text)}
         numbers = np.concatenate([np.compress(~replaced, self.numbers), packed(entries)])
+        check_values(len(numbers) + len(texts))
         return replace(self, numbers=numbers, texts=texts)
 
     def transposed(self) -> "Table":
@@ -123,8 +146,8 @@ class Table:
 
     def used(self, side: Side) -> set[int]:
         """The ids of the lines that hold anything."""
-        ids = self.numbers["row" if side == "rows" else "column"]
-        return {*np.unique(ids).tolist(), *(key[side == "columns"] for key in self.texts)}
+        counts = np.bincount(self.positions[side == "columns"], minlength=len(self.axis(side)))
+        return {*compress(self.axis(side).ids, counts), *(key[side == "columns"] for key in self.texts)}
 
     def same_as(self, other: "Table") -> bool:
         ours, theirs = (t.numbers[np.lexsort((t.numbers["column"], t.numbers["row"]))] for t in (self, other))

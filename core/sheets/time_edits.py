@@ -1,10 +1,10 @@
 """Edits that go back in time. They add to the log like any other, so nothing is ever lost."""
 
 from ..errors import InputError
+from ..formats import check_lines
 from .draft import Draft
 from .log import Log
 from .steps import Replace, Transpose
-from .table import check_size
 
 _UNDID, _REDID = "Undid: ", "Redid: "
 
@@ -25,7 +25,7 @@ def undo(draft: Draft, log: Log, change: str) -> str:
             draft.remark = "What has been changed since was left as it is."
     if turns % 2:
         draft.take(Transpose())
-    check_size(*draft.table.shape)
+    check_lines(*draft.table.shape)
     prefix = _REDID if target.summary.startswith(_UNDID) else _UNDID
     return prefix + target.summary.removeprefix(_UNDID).removeprefix(_REDID)
 

@@ -2,17 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..formats import Entry, Number, show_number
+from ..formats import Entry, Number, counted, shortened, show_number
 from .axis import NOUNS, Side
 from .table import Key, Table
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def shortened(text: str, length: int = 60) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def cell_name(table: Table, key: Key) -> str:

@@ -4,6 +4,7 @@ import { pasteInto } from "./flavours.js";
 import { redraw } from "./live.js";
 import { isSaved, sender } from "./outbox.js";
 import { $, canEdit, delegate } from "./page.js";
+import { startPreview } from "./preview.js";
 import { failure, notify } from "./requests.js";
 import { local } from "./storage.js";
 import { change, record } from "./undo.js";
@@ -74,6 +75,8 @@ delegate("submit", "[data-restores], .callout", (form, event) => {
   change({ kind: "restore", revision: Number(form.dataset.restores) });
   $("#history").close();
 });
+
+if (canEdit) startPreview($("#import-form"));
 
 delegate("paste", "#import-form textarea", (field, event) => pasteInto(field.form, event));
 

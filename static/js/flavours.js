@@ -20,6 +20,6 @@ export function pasteInto(form, event) {
   event.preventDefault();
   const isWhole = field.selectionEnd - field.selectionStart === field.value.length;
   field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
-  form.elements.decimal.value = isWhole ? decimal : "";
+  form.elements.copied_decimal.value = isWhole ? decimal : "";
   return isWhole;
 }

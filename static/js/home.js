@@ -1,14 +1,33 @@
 import { pasteInto } from "./flavours.js";
+import { startPreview } from "./preview.js";
 import { forget, visits } from "./recent.js";
 
 const form = document.querySelector("#start");
 const { text, file } = form.elements;
 
-form.addEventListener("submit", () => (form.ariaBusy = "true"));
-file.addEventListener("change", () => file.files.length && form.requestSubmit());
+const notices = form.querySelector("#notices");
+const closePreview = startPreview(form);
+
+function start() {
+  closePreview();
+  form.classList.remove("dragging");
+  form.requestSubmit();
+}
+
+file.addEventListener("change", () => file.files.length && start());
+text.addEventListener("input", () => (file.value = ""));
+form.addEventListener("submit", () => notices.replaceChildren());
+notices.addEventListener("click", ({ target }) => target.matches("[data-dismiss]") && notices.replaceChildren());
+form.addEventListener("htmx:error", ({ detail }) => {
+  if (detail.error?.name === "AbortError") return;
+  const textContent = "The server cannot be reached, or cut the upload short because of its size.";
+  notices.replaceChildren(Object.assign(document.createElement("p"), { className: "problem", textContent }));
+});
 
 document.addEventListener("paste", (event) => {
-  if (pasteInto(form, event) && text.value.trim().includes("\n")) form.requestSubmit();
+  if (event.target.closest?.(".preview input")) return;
+  file.value = "";
+  if (pasteInto(form, event) && text.value.trim().includes("\n")) start();
 });
 
 document.addEventListener("dragover", (event) => {
@@ -21,7 +40,7 @@ document.addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   file.files = event.dataTransfer.files;
-  form.requestSubmit();
+  start();
 });
 
 function listRecent() {
@@ -46,6 +65,7 @@ window.addEventListener("pageshow", () => {
   form.ariaBusy = "false";
   form.classList.remove("dragging");
   file.value = "";
+  closePreview();
   forget(new URLSearchParams(location.search).get("deleted"));
   listRecent();
 });

@@ -1,16 +1,12 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import InputError
 from core.formats import Source, read_file, read_text
-
-
-def values(source):
-    cells = [[source.entries.get((i, j)) for j in range(len(source.columns))] for i in range(len(source.rows))]
-    return [[cell and cell[0] for cell in line] for line in cells]
+from tests.formats.support import values
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t", ";", "|"])
@@ -47,6 +43,18 @@ def test_labels_survive_their_encoding(encoding):
         ("x,y\n1.5,2\n2.5,", ["Row 1", "Row 2"], ["x", "y"], [[1.5, 2], [2.5, None]]),
         (",A,B\na,1,inf\nb,12o,", ["a", "b"], ["A", "B"], [[1, "inf"], ["12o", None]]),
         (",,A,B\n,a,1,2\n,b,3,", ["a", "b"], ["A", "B"], [[1, 2], [3, None]]),
+        (
+            ",A,B\na,1,inf\nb,2,1e999\nc,3,6\nd,12o,",
+            [*"abcd"],
+            ["A", "B"],
+            [[1, "inf"], [2, "1e999"], [3, 6], ["12o", None]],
+        ),
+        (
+            "Region,2021,2022,2023\nNorth,5,6,7\nSouth,3,,5",
+            ["North", "South"],
+            ["2021", "2022", "2023"],
+            [[5, 6, 7], [3, None, 5]],
+        ),
         (",A\na,1,2", ["a"], ["A", "Column 2"], [[1, 2]]),
     ],
 )
@@ -68,7 +76,7 @@ def test_lines_above_the_header_become_the_title():
         (b"just some words", "no table"),
         (b"School,Math,Art\n", "no cells"),
         (b"PK\x03\x04" + bytes(range(256)) * 4, "not CSV or TSV"),
-        (b",A\n" + b"a,1\n" * 20_001, "20,001 rows"),
+        (b",A\n" + b"a,1\n" * 200_001, "200,001 rows"),
         (b",A\n" + b"a" * 501 + b",1", "501 characters"),
         (b',A,B\na,1,2\n"b,3,4\nc,5,6\n', "quote"),
     ],
@@ -79,7 +87,11 @@ def test_a_refusal_names_its_cause(data, cause):
         read_file(data)
 
 
-@given(st.binary(max_size=200) | st.text('ab1.,;"\t\n ', max_size=40).map(str.encode))
+@settings(max_examples=600)
+@given(
+    st.binary(max_size=200)
+    | st.lists(st.sampled_from([*'ab12.,,,;"\t\n\n\n :', "2020", "NA", "id"])).map("".join).map(str.encode)
+)
 def test_any_bytes_give_a_table_or_a_clear_error(data):
     with suppress(InputError):
         assert isinstance(read_file(data), Source)

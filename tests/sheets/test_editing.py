@@ -107,7 +107,7 @@ def test_labels_sort_as_people_count(new_desk):
         ("type", {"row": "1", "column": 4, "text": "1"}, "malformed"),
         ("type", {"row": 1, "column": 4, "text": "x" * 501}, "limit is 500"),
         ("insert", {"side": "rows", "beside": 0, "after": True, "ids": [1]}, "already"),
-        ("insert", {"side": "rows", "beside": 0, "after": True, "ids": list(range(99, 20_099))}, "limit is 20,000"),
+        ("insert", {"side": "rows", "beside": 0, "after": True, "ids": list(range(99, 200_099))}, "limit is 200,000"),
         ("restore", {"revision": 99}, "no version 99"),
         ("explode", {}, "no edit"),
     ],

@@ -84,13 +84,3 @@ def test_a_bad_body_gets_a_json_error_that_names_its_cause(server, body, cause):
     response = server.http.post("/api/sheets", content=body)
     assert response.status_code == 400
     assert cause in response.json()["error"]
-
-
-def test_a_table_past_the_cell_limit_is_refused(server):
-    text = "," + ",".join(f"c{j}" for j in range(2000)) + "\n" + "".join(f"r{i},1\n" for i in range(1001))
-    assert "limit is 2,000,000" in server.http.post("/api/sheets", files={"file": ("a.csv", text)}).json()["error"]
-
-
-def test_an_oversized_upload_is_refused_by_name(server):
-    response = server.http.post("/api/sheets", files={"file": ("a.csv", b"1" * 50_000_001)})
-    assert (response.status_code, "50 MB" in response.json()["error"]) == (413, True)

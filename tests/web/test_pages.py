@@ -41,13 +41,6 @@ def test_each_example_opens_labelled_as_made_up(server, name):
     assert np.any(table["estimated"])
 
 
-def test_a_refused_paste_stays_in_the_form_with_the_reason(server):
-    response = server.http.post("/sheets", data={"text": "<only> words"})
-    assert response.status_code == 400
-    assert "There is no table here" in response.text
-    assert "&lt;only&gt; words</textarea>" in response.text
-
-
 def test_the_method_is_a_setting_of_the_sheet(server):
     url = server.http.post("/sheets/examples/small").headers["Location"]
     set_setting(server, url, "method", "svd")

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..errors import InputError
-from .entries import Entry, Text
-from .limits import check_lines
-from .numbers import read_entry
-from .source import Source
+from ...errors import InputError
+from ..entries import ABSENT, Entry, Text
+from ..limits import check_lines
+from ..numbers import read_entry
+from ..source import Source
 
 
 def read_payload(body: Any) -> Source:
@@ -23,8 +23,12 @@ def read_payload(body: Any) -> Source:
         if len(line) != len(columns):
             raise InputError(f"values[{i}] has {len(line)} items, but there are {len(columns)} columns.")
         entries |= {(i, j): _number(value, f"values[{i}][{j}]") for j, value in enumerate(line) if value is not None}
+    entries |= dict.fromkeys(_places(body.get("estimated"), True)) | dict.fromkeys(
+        _places(body.get("weak"), ABSENT.reason), ABSENT
+    )
+    entries = {(i, j): entry for (i, j), entry in entries.items() if i < len(rows) and j < len(columns)}
     title, description = (_label(body.get(name, ""), f'"{name}"') for name in ("title", "description"))
-    return Source(rows, columns, entries, title=title, description=description)
+    return Source.of(rows, columns, entries, title=title, description=description)
 
 
 def read_cell_list(body: Any) -> dict[tuple[str, str], Entry]:
@@ -38,6 +42,12 @@ def read_cell_list(body: Any) -> dict[tuple[str, str], Entry]:
         row, column = (_label(cell[name], f'"{name}" of item {place}').strip() for name in ("row", "column"))
         entries[row, column] = None if cell["value"] is None else _number(cell["value"], f'"value" of item {place}')
     return entries
+
+
+def _places(lines: Any, wanted: object) -> list[tuple[int, int]]:
+    """Where a part of the table JSON holds `wanted`. By these, a table that comes back has gaps for its estimates."""
+    rows = [(i, line) for i, line in enumerate(lines if isinstance(lines, list) else []) if isinstance(line, list)]
+    return [(i, j) for i, line in rows for j, item in enumerate(line) if item == wanted]
 
 
 def _labels(body: dict[str, Any], name: str, count: int) -> list[str]:

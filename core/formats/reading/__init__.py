@@ -1,0 +1,19 @@
+"""Files and pasted text as people save them, read into a table."""
+
+from .choices import Choices, column_letters
+from .delimited import split
+from .payload import read_cell_list, read_payload
+from .reader import examine, read_file, read_text
+from .result import Reading
+
+__all__ = [
+    "Choices",
+    "Reading",
+    "column_letters",
+    "examine",
+    "read_cell_list",
+    "read_file",
+    "read_payload",
+    "read_text",
+    "split",
+]

@@ -1,0 +1,87 @@
+"""What a person may decide about a file, in place of a guess. The page, HTTP and the command take the same."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+from ...errors import InputError
+from ..wording import listed
+
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "colons": "::"}
+_WORDS = {
+    "layout": {"wide": "wide", "long": "long"},
+    "decimal": {"point": ".", "comma": ",", ".": ".", ",": ","},
+    "delimiter": DELIMITERS | {sign: sign for sign in DELIMITERS.values()},
+}
+_NONE = ("none", "0")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Each is text as it was typed. An empty one is guessed."""
+
+    worksheet: str = ""
+    delimiter: str = ""
+    layout: str = ""
+    header_row: str = ""
+    skip_rows: str = ""
+    row_labels: str = ""
+    column_labels: str = ""
+    values: str = ""
+    skip_columns: str = ""
+    decimal: str = ""
+
+    def __post_init__(self) -> None:
+        for name, words in _WORDS.items():
+            if given := getattr(self, name):
+                if given.lower() not in words:
+                    known = ", ".join(filter(str.isalpha, words))
+                    raise InputError(f"The {name} cannot be {given!r:.40}; choose one of {known}.")
+                object.__setattr__(self, name, words[given.lower()])
+
+    @classmethod
+    def of(cls, given: Mapping[str, str | None]) -> Self:
+        return cls(**{field.name: given.get(field.name) or "" for field in fields(cls)})
+
+
+def column_letters(column: int) -> str:
+    """As a spreadsheet names it: A, B, … Z, AA."""
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def chosen_rows(choice: str, height: int) -> list[int]:
+    """Positions from row numbers such as "3", "6-8" or "10, 12"."""
+    rows: set[int] = set()
+    for part in [] if choice.strip().lower() in _NONE else filter(str.strip, choice.split(",")):
+        found = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-–:]\s*([0-9]{1,9})\s*)?", part)
+        if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= height:
+            raise InputError(f"There is no row {part.strip()!r:.40}. Give numbers from 1 to {height:,}, as 3 or 6-8.")
+        rows.update(range(int(found[1]) - 1, int(found[2] or found[1])))
+    return sorted(rows)
+
+
+def chosen_columns(choice: str, names: Sequence[str]) -> list[int]:
+    """Positions from headers, letters and ranges such as "year,C,F:H". A header wins; "$C" is always a letter."""
+    by_name = {name.casefold(): column for column, name in reversed(list(enumerate(names))) if name}
+
+    def find(word: str) -> int:
+        word = word.strip()
+        if word.casefold() in by_name and not re.fullmatch(r"\$[A-Z]+", word):
+            return by_name[word.casefold()]
+        if re.fullmatch(r"\$?[A-Za-z]{1,4}", word):
+            column = sum((ord(sign) - 64) * 26**power for power, sign in enumerate(word.lstrip("$").upper()[::-1])) - 1
+            if column < len(names):
+                return column
+        known = listed([name for name in names if name], 12)
+        hint = f"letters A to {column_letters(len(names) - 1)}" + (f", or the headers {known}" if known else "")
+        raise InputError(f"There is no column {word!r:.40}. Give {hint}.")
+
+    if choice.strip().casefold() in by_name:
+        return [find(choice)]
+    columns: list[int] = []
+    for part in [] if choice.strip().lower() in _NONE else filter(str.strip, choice.split(",")):
+        first, _, last = (part, "", "") if part.strip().casefold() in by_name else part.partition(":")
+        ends = sorted([find(first), find(last or first)])
+        columns += range(ends[0], ends[1] + 1)
+    return list(dict.fromkeys(columns))

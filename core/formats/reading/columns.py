@@ -1,0 +1,117 @@
+"""What each column of a table's body looks like."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .cells import Cells, Codes
+from .frame import Frame
+from .header import are_years
+from .spelling import Kind, Spelling
+
+_SAMPLED = 200
+_CODE_NAME = re.compile(
+    r"(?:.*[\W_])?(?:id|code|codes|kod|código|codigo|fips|iso\d?|zip|no\.?|nr\.?|index|代码|编号|序号)|\#|unnamed: 0",
+    re.IGNORECASE,
+)
+_TIME_NAME = re.compile(r"year|yr|date|time|period|month|week|day|age|jahr|año|année|rok|年度?|年份", re.IGNORECASE)
+_MARGIN_NAME = re.compile(r"moe|margin of error|std\.? ?err(?:or)?|standard error", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    position: int
+    headings: list[str]  # One for each row in and around the header.
+    name: str
+    numbers: int
+    words: int
+    filled: int
+    codes: Codes
+    _cells: Cells
+
+    @cached_property
+    def _distinct(self) -> Codes:
+        codes = np.sort(self.codes)
+        return codes[np.diff(codes, prepend=0) > 0]
+
+    @property
+    def distinct(self) -> int:
+        return len(self._distinct)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Some of its distinct texts."""
+        return [text for text in self._cells.at(self._distinct[:: self.distinct // _SAMPLED + 1]) if text]
+
+    @property
+    def first_texts(self) -> list[str]:
+        return self._cells.at(self.codes[:_SAMPLED])
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.codes) > 2 and self.filled == len(self.codes) and self.distinct == 1
+
+    @property
+    def is_unique(self) -> bool:
+        """Near enough to name the rows."""
+        return self.distinct >= 0.9 * len(self.codes) - (len(self.codes) < 10 and self.filled < len(self.codes))
+
+    @property
+    def is_whole(self) -> bool:
+        return self.numbers >= 0.98 * len(self.codes) and all(map(str.isdecimal, self.sample))
+
+    @property
+    def is_time(self) -> bool:
+        return bool(_TIME_NAME.fullmatch(self.name)) or (self.is_whole and are_years(self.sample))
+
+    @property
+    def is_timestamp(self) -> bool:
+        return bool(self.sample) and all(re.fullmatch(r"\d{9,13}|\d{4}-\d\d-\d\d[ T].*", text) for text in self.sample)
+
+    @property
+    def is_margin(self) -> bool:
+        return any(map(_MARGIN_NAME.fullmatch, self.headings))
+
+    @property
+    def is_named_as_code(self) -> bool:
+        return bool(_CODE_NAME.fullmatch(self.name) or re.search(r"[a-z]I[dD]$", self.name))
+
+    @property
+    def looks_like_code(self) -> bool:
+        """Capitals and digits, all of one length."""
+        lengths = set(map(len, self.sample))
+        are_codes = len(lengths) == 1 and all(re.fullmatch(r"[A-Z0-9_.-]+", text) for text in self.sample)
+        return self.is_named_as_code or (are_codes and (bool(self.words) or min(lengths) > 6 or self._is_padded))
+
+    @property
+    def is_counter(self) -> bool:
+        texts = self.first_texts
+        return len(texts) > 1 + bool(self.name) and any(
+            texts == list(map(str, range(n, n + len(texts)))) for n in (0, 1)
+        )
+
+    @property
+    def _is_padded(self) -> bool:
+        return any(re.match(r"0\d", text) for text in self.sample)
+
+
+def describe_columns(spelling: Spelling, frame: Frame) -> list[Column]:
+    cells = spelling.cells
+    kinds, codes = np.asfortranarray(spelling.kinds[frame.body]), np.asfortranarray(cells.codes[frame.body])
+    counts = [found.sum(0).tolist() for found in (kinds == Kind.NUMBER, kinds == Kind.WORD, kinds > Kind.BLANK)]
+    around, header = [cells.row(row) for row in frame.around_header], [cells.row(row) for row in frame.header]
+    return [
+        Column(
+            j,
+            [line[j] for line in around],
+            next((line[j] for line in reversed(header) if line[j]), ""),
+            numbers,
+            words,
+            filled,
+            codes[:, j],
+            cells,
+        )
+        for j, (numbers, words, filled) in enumerate(zip(*counts, strict=True))
+    ]

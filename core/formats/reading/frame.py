@@ -1,0 +1,140 @@
+"""Which rows of a file are its titles, its header, its body and its notes."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import InputError
+from ..wording import counted
+from .cells import Flags, Indices
+from .choices import Choices, chosen_rows
+from .findings import Findings
+from .header import Head
+from .spelling import Kind, Spelling
+
+_RULE = re.compile(r"[-=+]{3,}|:-+:?|-+:|```\w*")  # Lines drawn in plain text, and Markdown's fences.
+NOTE = re.compile(
+    r"""(?:(?:foot)?notes?|notas?|(?:data[ ])?sources?|fuentes?|fonte|quelle|źródło|last[ ]updated?|updated|exported
+    |generated|copyright)\b|注|資料來源|资料来源|数据来源|出典
+    |[*†©]|[.:]{1,3}[ ]|\#[ ]|[(\[]\d\d?[)\]]|\d\d?[)/][ ]|https?:|.*[:：]$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Positions of rows. Those in none of these are blank, or skipped."""
+
+    titles: list[int]
+    header: list[int]
+    around_header: list[int]  # With the rows of groups and units that a chosen header leaves aside.
+    body: Indices
+    notes: list[int]
+
+
+def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Frame:
+    height = len(spelling.kinds)
+    is_rule = np.array([not shape or bool(_RULE.fullmatch(shape)) for shape in spelling.shapes])[spelling.shape_of]
+    is_used = np.asarray(~is_rule[spelling.cells.codes].all(1))
+    is_used[chosen_rows(choices.skip_rows, height)] = False
+    rows = np.flatnonzero(is_used)
+    if not len(rows):
+        raise InputError("There is no table here: it is empty.")
+    if choices.header_row:
+        header = chosen_rows(choices.header_row, height)
+        head = Head(spelling, rows[rows >= min([*header, rows[-1]])] if header else rows)
+        around = sorted({*header, *head.around(header[-1])}) if header else []
+    else:
+        head = Head(spelling, rows)
+        header = around = head.find(findings)
+    if head.numeric[0] == head.first:
+        raise InputError("There is no table here. Separate the columns with tabs, commas or semicolons.")
+    if header:
+        titles, rows = rows[rows < around[0]], rows[rows > around[-1]]
+    else:
+        start = next((place for place, row in enumerate(head.rows) if not _is_title(head, spelling, row)), 0)
+        titles, rows = rows[:start], rows[start:]
+    if not len(rows):
+        raise InputError("The table has labels but no cells. It needs at least one row under its header.")
+
+    is_repeat = _repeats(spelling, rows, around)
+    end = _end_of_table(head, spelling, rows, is_repeat, findings) if header else len(rows)
+    last = _end_of_body(head, spelling, rows[:end])
+    frame = Frame(titles.tolist(), header, around, rows[:last][~is_repeat[:last]], rows[last:end].tolist())
+    _remark(frame, int(is_repeat[:last].sum()), choices, findings)
+    return frame
+
+
+def _is_title(head: Head, spelling: Spelling, row: int) -> bool:
+    return not head.cover(row) and Kind.NUMBER not in spelling.kinds[row, head.first : head.first + 1]
+
+
+def _repeats(spelling: Spelling, rows: Indices, header: list[int]) -> Flags:
+    """Rows that print the header again."""
+    codes, found = spelling.cells.codes, np.zeros(len(rows), bool)
+    for row in header:
+        if Kind.WORD in spelling.kinds[row] or not codes[row, 0]:
+            telling = int(codes[row].argmax())
+            alike = np.flatnonzero(codes[rows, telling] == codes[row, telling])
+            found[alike[(codes[rows[alike]] == codes[row]).all(1)]] = True
+    return found
+
+
+def _end_of_table(head: Head, spelling: Spelling, rows: Indices, is_repeat: Flags, findings: Findings) -> int:
+    """Where another table starts: after a blank line, under a header of its own."""
+    after_blank = np.flatnonzero(np.diff(rows) > 1) + 1
+    for start in after_blank[:500].tolist():
+        place = next((at for at in range(start, min(start + 3, len(rows))) if head.cover(rows[at])), len(rows))
+        if place + 1 >= len(rows) or is_repeat[place] or head.cover(rows[place]) < 0.5:
+            continue
+        row, below = int(rows[place]), int(rows[place + 1])
+        has_numbers = head.texts(below, Kind.NUMBER) and not head.is_heading(below)
+        if (
+            head.is_heading(row)
+            and has_numbers
+            and not head.is_heading(rows[start - 1])
+            and len(set(head.texts(row))) > 1
+        ):
+            findings.remarks.append(f"Skipped another table. To read that one, choose row {row + 1} as the header.")
+            return int(start)
+    return len(rows)
+
+
+def _end_of_body(head: Head, spelling: Spelling, rows: Indices) -> int:
+    """After the last row of values come rows that have none yet, and then the notes."""
+    kinds = spelling.kinds[rows][:, head.numeric]
+    with_values = np.flatnonzero(((kinds == Kind.NUMBER) | (kinds == Kind.GAP)).any(1))
+    end = next((int(at) + 1 for at in with_values[::-1] if not _is_keyed_note(head, rows[at])), 1)
+    sample = spelling.cells.codes[rows[:end][-500:], : head.numeric[0]]
+    longest = max(map(len, spelling.cells.at(sample.ravel())))
+    has_spacers = rows[end - 1] - rows[0] >= end
+    for row in rows[end:].tolist():
+        text = next(filter(None, spelling.cells.row(row)))
+        is_apart = row > rows[end - 1] + 1 and not has_spacers
+        is_sentence = text.count(" ") > 3 and (len(text) > 1.5 * longest or text.endswith("."))
+        if is_apart or is_sentence or (NOTE.match(text) and head.cover(row) < 1) or len(text) > max(3 * longest, 60):
+            break
+        end += 1
+    return end
+
+
+def _is_keyed_note(head: Head, row: int) -> bool:
+    """As in "Last updated:, 2024"."""
+    return head.cover(row) == 0
+
+
+def _remark(frame: Frame, repeats: int, choices: Choices, findings: Findings) -> None:
+    say = findings.remarks.append
+    if frame.titles:
+        say(f"Skipped {counted(len(frame.titles), 'line')} above the table, kept as its title and description.")
+    if len(frame.header) > 1:
+        say(f"Rows {frame.header[0] + 1} to {frame.header[-1] + 1} are read together as the header.")
+    if aside := len(frame.around_header) - len(frame.header):
+        say(f"Skipped {counted(aside, 'row')} of further headings or units.")
+    if not frame.header and not choices.header_row:
+        say("No header row was found.")
+    if repeats:
+        say(f"Skipped {counted(repeats, 'row')} in which the header is repeated.")
+    if frame.notes:
+        say(f"Skipped {counted(len(frame.notes), 'line')} below the table, kept in its description.")

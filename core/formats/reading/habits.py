@@ -1,0 +1,45 @@
+"""What publishers write around numbers, and in place of them, beyond what anyone types into a cell."""
+
+import re
+import unicodedata
+
+from ..entries import Entry, Text
+from ..numbers import NOT_A_NUMBER, read_entry
+
+_GAP = re.compile(
+    r"""n[./]?[adr]\.?|[ks][./][ad]\.?|x|/|·|_+|[-.*]+|:[ ]?[a-z]{1,3}|\[[a-z]{1,3}\]|\((?:[a-z]|n/?a)\)|\\n|<na>
+    |\#(?:div/0|value|ref|num|null|nv)!?|\#name\?
+    |missing|suppressed|unknown|no[ ]data|not[ ](?:available|applicable)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Status letters ("provisional", "estimated", "break in series") and footnote signs.
+_FLAG = re.compile(
+    r"(?<=[\d%)])(?:\s(?:[bcdefnprsuz]{1,3}|[EPRF])|\s?[*†‡#]{1,3}|\s?\[\w{1,3}\]|\s?\([A-Za-z]{1,2}\))$"
+)
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|SGD|Rs\\.?|kr\\.?|zł|Kč|S/\\.?"
+_CURRENCY_WORD = re.compile(rf"^(?:{_CODES})\s?|\s?(?:{_CODES}|元|円)$")
+_DOLLAR_KIND = re.compile(r"(?:US|NT|HK|NZ|AU|CA|[ACRS])(?=\$)")
+_TRAILING_MINUS = re.compile(r"^(\d[\d.,]*)-$")
+_LONGEST = 60
+
+
+def read_published(text: str, decimal: str) -> Entry:
+    if len(text) > _LONGEST and not text[-1].isdecimal():
+        return Text(text, NOT_A_NUMBER)
+    if _GAP.fullmatch(text):
+        return None
+    entry = read_entry(text[: 8 * _LONGEST], decimal)
+    if isinstance(entry, Text) and (bare := _bare(text)) != text and any(map(str.isdecimal, bare)):
+        found = read_entry(bare[: 8 * _LONGEST], decimal)
+        return Text(text, found.reason) if isinstance(found, Text) else found
+    return entry
+
+
+def flag(text: str) -> str:
+    found = _FLAG.search(text)
+    return found[0].strip() if found else ""
+
+
+def _bare(text: str) -> str:
+    text = _TRAILING_MINUS.sub(r"-\1", _DOLLAR_KIND.sub("", _CURRENCY_WORD.sub("", _FLAG.sub("", text))))
+    return "".join(sign for sign in text if sign in "$€£¥₹₩" or unicodedata.category(sign) != "Sc")

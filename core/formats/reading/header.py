@@ -1,0 +1,155 @@
+"""Find the rows that label a table's columns."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from .cells import Indices
+from .findings import Findings
+from .spelling import Kind, Spelling
+
+_SAMPLED_ROWS = 2_000
+_MOST_TITLE_ROWS = 100
+_MOST_HEADER_ROWS = 6
+_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£¥]|")
+_UNIT_LABEL = re.compile(r"\W*(units?|einheit|unité|unidad|jednostka|单位|單位|単位)\W*", re.IGNORECASE)
+
+
+def are_years(texts: Sequence[str]) -> bool:
+    return bool(texts) and all(re.fullmatch(r"(1[789]|20)[0-9]{2}", text) for text in texts)
+
+
+def is_monotonic(texts: Sequence[str]) -> bool:
+    try:
+        numbers = [float(text.replace(",", ".").rstrip("%")) for text in texts]
+    except ValueError:
+        return False
+    return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
+
+
+def is_unit_row(label: str, texts: Sequence[str]) -> bool:
+    return bool(_UNIT_LABEL.fullmatch(label)) or (any(texts) and all(map(_UNIT.fullmatch, texts)))
+
+
+class Head:
+    """The first rows of a file that are not blank, seen against the columns that hold its numbers."""
+
+    def __init__(self, spelling: Spelling, rows: Indices) -> None:
+        self._cells, self._kinds = spelling.cells, spelling.kinds
+        self.rows: list[int] = rows[:_SAMPLED_ROWS].tolist()
+        self._sample = spelling.kinds[self.rows]
+
+    @cached_property
+    def first(self) -> int:
+        """The table's first column, which a title may stand to the left of."""
+        filled = self._sample > Kind.BLANK
+        return int(filled[filled.sum(1) >= min(2, filled.sum(1).max())].any(0).argmax())
+
+    @cached_property
+    def numeric(self) -> Indices:
+        """The columns of numbers, apart from the first, which labels the rows more often than not."""
+        counts = (self._sample == Kind.NUMBER) | (self._sample == Kind.GAP)
+        lines = self._sample[counts.any(1) & ((self._sample > Kind.BLANK).sum(1) > 1)]
+        numbers, words = ((lines == Kind.NUMBER) | (lines == Kind.GAP)).sum(0), (lines == Kind.WORD).sum(0)
+        found = np.flatnonzero((numbers > 0) & (numbers >= words))
+        if not (found > self.first).any():
+            found = np.flatnonzero((self._sample > Kind.BLANK).any(0))
+        return found[found > self.first] if found[-1] > self.first else found
+
+    def texts(self, row: int, kind: Kind | None = None) -> list[str]:
+        columns = self.numeric if kind is None else self.numeric[self._kinds[row, self.numeric] == kind]
+        return self._cells.at(self._cells.codes[row, columns])
+
+    def corner(self, row: int) -> str:
+        return str(self._cells.texts[self._cells.codes[row, self.first]])
+
+    def has_label(self, row: int) -> bool:
+        return bool(self._kinds[row, : max(self.numeric[0], self.first + 1)].any())
+
+    def cover(self, row: int) -> float:
+        """The share of the numeric columns that a row fills. A "key: value" line or a comment fills none."""
+        share = float((self._kinds[row, self.numeric] > Kind.BLANK).mean())
+        corner = self.corner(row)
+        return 0 if (corner.endswith((":", "：")) and share < 1) or corner.startswith("# ") else share
+
+    def is_heading(self, row: int) -> bool:
+        """Whether it has words, or years, where the table has numbers."""
+        words, numbers = self.texts(row, Kind.WORD), self.texts(row, Kind.NUMBER)
+        return len(words) > len(numbers) or (are_years(numbers) and len(words) + len(set(numbers)) > 1)
+
+    def find(self, findings: Findings) -> list[int]:
+        """The header's rows, which may be none."""
+        wide = [row for row in self.rows[:_MOST_TITLE_ROWS] if self.cover(row) >= 0.5] or self.rows[:1]
+        for row in wide:
+            if self.is_heading(row) and (row == wide[0] or not self.texts(row, Kind.NUMBER) or self.cover(row) == 1):
+                return self.around(self._last_start(row))
+            if self.cover(row) == 1:
+                break
+        first = next((row for row in self.rows if self.cover(row) > 0), self.rows[0])
+        return self.around(first) if self._is_odd_header(first, findings) else []
+
+    def around(self, row: int) -> list[int]:
+        """A header row, with the rows of groups above it and of subheadings or units below."""
+        block = [row]
+        while len(block) < _MOST_HEADER_ROWS and block[0] > 0 and self._is_above(block[0] - 1, block):
+            block.insert(0, block[0] - 1)
+        while len(block) < _MOST_HEADER_ROWS and block[-1] + 1 in self.rows[:-1] and self._is_below(block[-1] + 1):
+            block.append(block[-1] + 1)
+        return block
+
+    def _last_start(self, row: int) -> int:
+        """A heading that is followed by a blank line and a fuller heading was part of the title."""
+        for later in (later for later in self.rows[:_MOST_TITLE_ROWS] if later > row):
+            if self.cover(later) >= max(self.cover(row), 0.5) and self.is_heading(later):
+                has_numbers = bool(self.texts(later, Kind.NUMBER))
+                is_apart = later - 1 not in self.rows and not (has_numbers and self.cover(row) == 1)
+                row = later if is_apart and not is_unit_row(self.corner(later), self.texts(later)) else row
+            elif self.cover(later) and not self.is_heading(later):
+                break
+        return row
+
+    def _is_above(self, row: int, block: list[int]) -> bool:
+        has_groups = len(set(self.texts(row)) - {""}) > 1 and self.is_heading(row) and self.cover(row) > 0
+        return has_groups and not (self.has_label(row) and any(map(self.has_label, block)))
+
+    def _is_below(self, row: int) -> bool:
+        texts, above = self.texts(row), self.texts(row - 1)
+        if is_unit_row(self.corner(row), [] if self.has_label(row) and self.has_label(row - 1) else texts):
+            return not (self.has_label(row) and (self.texts(row, Kind.NUMBER) or self.texts(row, Kind.GAP)))
+        above_is_partial = "" in above or len(set(above)) < len(above)
+        if self.texts(row, Kind.NUMBER):
+            return self.is_heading(row) and above_is_partial and self.cover(row) >= 0.5
+        return self.is_heading(row) and (above_is_partial or not self.has_label(row))
+
+    def _is_odd_header(self, row: int, findings: Findings) -> bool:
+        """Whether a first row of numbers, or of few words, labels the columns."""
+        numbers, words = self.texts(row, Kind.NUMBER), self.texts(row, Kind.WORD)
+        below = self._sample[self.rows.index(row) + 1 :, self.first]
+        if not len(below):
+            return False
+        named_below = 2 * (below == Kind.WORD).sum() >= len(below)
+        is_full = self.cover(row) == 1 and len(set(self.texts(row))) == len(self.numeric)
+        if (not self.corner(row) and named_below) or (words and len(words) >= len(numbers)) or are_years(numbers):
+            return True
+        if not self.corner(row):
+            is_header = is_full and bool((below > Kind.BLANK).all()) and not self.texts(row, Kind.GAP)
+        elif self._kinds[row, self.first] == Kind.WORD:
+            has_words_across = bool((self._kinds[row, self.first + 1 : self.numeric[0]] == Kind.WORD).any())
+            in_order = len(numbers) > 2 and is_monotonic(numbers) and self._stands_out(row)
+            is_header = is_full and not has_words_across and (bool(words) or in_order or not named_below)
+        else:
+            is_header = False
+        if is_header:
+            findings.remarks.append(f"Row {row + 1} holds numbers, and is read as the header.")
+        return is_header
+
+    def _stands_out(self, row: int) -> bool:
+        """Whether a row in order is unlike data: evenly spaced, or among rows out of order or of another size."""
+        numbers = self.texts(row, Kind.NUMBER)
+        others = [self.texts(other, Kind.NUMBER) for other in self.rows[self.rows.index(row) + 1 :][:8]]
+        steps = {int(b) - int(a) for a, b in pairwise(numbers)} if all(map(str.isdecimal, numbers)) else set()
+        is_even = steps == {1} or (len(steps) == 1 and len(numbers) > 3)
+        return is_even or not all(map(is_monotonic, others)) or all(len(o[0]) != len(numbers[0]) for o in others if o)

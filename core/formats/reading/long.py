@@ -1,0 +1,103 @@
+"""A table with one line a cell: its row, its column and its value."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..entries import ANY_DECIMALS
+from ..limits import check_lines, checked_text
+from ..source import Source
+from ..wording import counted
+from .cells import Cells, Codes, Indices, numbered
+from .findings import Findings
+from .frame import Frame
+from .roles import Roles
+from .spelling import Kind, Spelling
+from .values import read_values
+from .wide import JOINER
+
+_OWN_HEADER = ["row", "column", "value", "estimated"]
+
+
+def read_long(spelling: Spelling, frame: Frame, roles: Roles, decimal: str, findings: Findings) -> Source:
+    cells, body = spelling.cells, frame.body
+    header = cells.row(frame.header[-1]) if frame.header else []
+    is_own = [name.lower() for name in header[:4]] == _OWN_HEADER
+    keys = [_filled_down(spelling, body, j) for j in roles.row_labels + roles.column_labels]
+    parts = keys[: len(roles.row_labels)], keys[len(roles.row_labels) :]
+    is_placed = np.logical_and(*(np.any([spelling.kind_of[key] for key in part], 0) for part in parts))
+    codes = cells.codes[body, roles.values[0]]
+    if lost := np.flatnonzero(~is_placed & (spelling.kind_of[codes] == Kind.NUMBER)).tolist():
+        where = f"{counted(len(lost), 'value')} with no row or column label, the first in row {body[lost[0]] + 1}"
+        findings.remarks.append(f"Skipped {where}.")
+    if is_own:
+        codes = _without_estimates(cells, codes, cells.codes[body, 3], findings)
+    (rows, i), (columns, j) = (_labels(cells, [key[is_placed] for key in part], is_own) for part in parts)
+    check_lines(len(rows), len(columns))
+    found = read_values(spelling, codes[is_placed], decimal, findings)
+    found.numbers["row"], found.numbers["column"] = i, j
+    numbers = _averaged(found.numbers[~np.isnan(found.numbers["value"])], rows, columns, findings)
+    texts = {(int(i[place]), int(j[place])): text for place, text in found.texts.items()}
+    if texts:
+        clash = np.isin(numbers["row"] * len(columns) + numbers["column"], [r * len(columns) + c for r, c in texts])
+        for place in numbers[["row", "column"]][clash].tolist():
+            del texts[place]
+    corner = "" if is_own or not header else checked_text(JOINER.join(header[j] for j in roles.row_labels))
+    return Source(rows, columns, numbers, texts, corner=corner, decimal=found.decimal)
+
+
+def _filled_down(spelling: Spelling, body: Indices, column: int) -> Codes:
+    """Where most of a column is blank, a label is written once for all the lines under it."""
+    codes: Codes = spelling.cells.codes[body, column]
+    is_filled = spelling.kinds[body, column] > Kind.BLANK
+    if is_filled[0] and is_filled.mean() < 0.7:
+        codes = codes[np.maximum.accumulate(np.where(is_filled, np.arange(len(codes)), 0))]
+    return codes
+
+
+def _without_estimates(cells: Cells, codes: Codes, flags: Codes, findings: Findings) -> Codes:
+    is_estimate = np.isin(flags, [code for code in set(flags.tolist()) if cells.texts[code].lower() in ("true", "1")])
+    if is_estimate.any():
+        findings.asides.append(f"Turned {counted(int(is_estimate.sum()), 'estimate')} back into gaps.")
+    return np.where(is_estimate, 0, codes)
+
+
+def _labels(cells: Cells, keys: list[Codes], keep_order: bool) -> tuple[list[str], Indices]:
+    """In order of appearance, or by size if all are whole numbers; and each line's position among them."""
+    combined = keys[0].astype(np.int64)
+    for key in keys[1:]:
+        combined = np.unique(combined << 32 | key, return_inverse=True)[1]
+    first = np.full(combined.max(initial=0) + 1, len(combined))
+    np.minimum.at(first, combined, np.arange(len(combined)))
+    starts = np.sort(first[first < len(combined)])
+    texts = (JOINER.join(filter(None, line)) for line in zip(*(cells.at(key[starts]) for key in keys), strict=True))
+    # A label that wraps in one line and not in the next is the same label.
+    labels, positions = numbered(texts if keep_order else (" ".join(text.split()) for text in texts))
+    if not keep_order and all(map(str.isdecimal, labels)):
+        order = sorted(range(len(labels)), key=lambda place: (len(labels[place]), labels[place]))
+        labels, positions = [labels[place] for place in order], np.argsort(order).astype(np.int32)[positions]
+    first[combined[starts]] = positions
+    return labels, first[combined]
+
+
+def _averaged(numbers: NDArray[Any], rows: list[str], columns: list[str], findings: Findings) -> NDArray[Any]:
+    pairs = numbers["row"] * len(columns) + numbers["column"]
+    if np.diff(np.sort(pairs)).all():
+        return numbers
+    order = np.argsort(pairs, kind="stable")
+    numbers, starts = numbers[order], np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    counts, values, kept = np.diff(starts, append=len(order)), numbers["value"], numbers[starts]
+    differ = np.minimum.reduceat(values, starts) < np.maximum.reduceat(values, starts)
+    means = (np.add.reduceat(values, starts) / counts)[differ]
+    decimals = np.full(len(means), ANY_DECIMALS)
+    for places in range(6, -1, -1):
+        decimals[np.isclose(means, means.round(places), 1e-14, 0)] = places
+    exact = np.where(decimals < 0, means, (means * 10.0**decimals).round() / 10.0**decimals)
+    kept["value"][differ], kept["decimals"][differ] = exact, decimals
+    example = kept[(differ if differ.any() else counts > 1).argmax()]
+    findings.remarks.append(
+        f"{counted(int((counts > 1).sum()), 'pair')} of row and column came more than once, {differ.sum():,} with "
+        f"different values, and got the average: for example {rows[example['row']]} / {columns[example['column']]}."
+    )
+    return kept

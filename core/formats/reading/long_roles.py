@@ -1,0 +1,107 @@
+"""Recognise a table with one line a cell, and find its three parts."""
+
+import re
+
+from ...errors import InputError
+from ..wording import listed
+from .columns import Column
+from .findings import Findings
+from .header import are_years
+from .wide_roles import distinct_pairs, is_text, leading_keys, without_codes
+
+Parts = tuple[list[int], list[int], list[int]]  # Row labels, column labels, values.
+_NAMES = tuple(
+    re.compile(rf"(?:{words})(?:[ _-]?id)?", re.IGNORECASE)
+    for words in (
+        "row|user|customer|viewer|reviewer|rater|用户",
+        "col|column|item|movie|film|product|book|song|joke|variable|物品",
+        "value|rating|ratings|stars|score|obs_value|评分",
+    )
+)
+_ENOUGH_LINES = 20
+
+
+def guess_long(columns: list[Column], chosen: Parts, is_long: bool, findings: Findings) -> Parts | None:
+    """None if the table seems wide, unless it is known to be long."""
+    by_position = {column.position: column for column in columns}
+    taken = {position for part in chosen for position in part}
+    free = [column for column in columns if column.filled and column.position not in taken]
+    rows, across, values = (
+        part or [column.position for column in free if name.fullmatch(column.name)][:1]
+        for part, name in zip(chosen, _NAMES, strict=True)
+    )
+    if not (rows and across and values):
+        if chosen[2]:
+            columns = [c for c in columns if c.position in taken or is_text(c) or c.is_time or c.is_named_as_code]
+        if not is_long and (chosen[0] or not _seems_long([c for c in columns if c.filled], findings)):
+            return None
+        rows, across, values = _by_content(free, chosen, findings)
+    if len(values) > 1:
+        raise InputError("A long table has one column of values.")
+    down, along, within = (listed([_name(by_position, j) for j in part]) for part in (rows, across, values))
+    findings.remarks.append(f"Read as a long table: rows from {down}, columns from {along}, values from {within}.")
+    return rows, across, values
+
+
+def _name(columns: dict[int, Column], position: int) -> str:
+    return (position in columns and columns[position].name) or f"column {position + 1}"
+
+
+def _keys(columns: list[Column]) -> list[Column]:
+    """Columns that could say where a value belongs: text, years and ids, and failing those, the first whole numbers."""
+    varied = [column for column in columns if not column.is_constant and not column.is_timestamp]
+    keys = [c for c in varied if is_text(c) or (c.is_whole and not c.is_counter and (c.is_time or c.is_named_as_code))]
+    keys = without_codes(keys[:12])
+    spare = [column for column in varied[:-1] if column.is_whole and not column.is_counter and column not in keys]
+    return sorted(keys + spare[: max(2 - len(keys), 0)], key=lambda column: column.position)
+
+
+def _measures(columns: list[Column], keys: list[Column]) -> list[Column]:
+    found = [c for c in columns if c not in keys and not is_text(c) and c.numbers and not c.is_named_as_code]
+    for aside in ("is_timestamp", "is_counter", "is_constant"):
+        found = [column for column in found if not getattr(column, aside)] or found
+    return found
+
+
+def _seems_long(columns: list[Column], findings: Findings) -> bool:
+    if len(columns) < 3 or any(c.is_unique and not c.is_counter for c in leading_keys(columns)[:12]):
+        return False
+    if sum(not is_text(column) for column in columns) > 40:
+        return False
+    keys = _keys(columns)
+    measures, lines = _measures(columns, keys), len(columns[0].codes)
+    if len(keys) < 2 or not measures or any(key.is_unique for key in keys[:2]):
+        return False
+    is_plain = [is_text(key) or key.is_time or key.is_named_as_code for key in keys]
+    if len(measures) > 1 and (not all(is_plain) or are_years([column.name[:4] for column in measures[:3]])):
+        return False
+    if not all(is_plain):
+        # Whole numbers may as well be values. As ids they repeat, but never as a pair.
+        if distinct_pairs(*keys) < 0.95 * lines or max(key.distinct for key in keys) > 0.8 * lines:
+            return False
+        if lines < _ENOUGH_LINES:
+            findings.ask("layout", "Each line could be a row of the table, or one cell: its row, column and value.")
+    elif len(measures) > 1 or len(keys) > 2:
+        findings.ask("layout", f"The file has {len(keys)} columns of labels and {len(measures)} of numbers.")
+    return True
+
+
+def _by_content(free: list[Column], chosen: Parts, findings: Findings) -> Parts:
+    rows, across, values = chosen
+    needed = [part for part in (rows, across) if not part]
+    keys = _keys(free)
+    if len(keys) < len(needed):
+        keys = free[: len(needed)]
+    if not values and len(needed) < 2:
+        keys = [key for key in keys if is_text(key) or key.is_time] or keys[: len(needed)]
+    measures = _measures(free, keys) or [column for column in free if column not in keys]
+    if len(keys) < len(needed) or not (values or measures):
+        raise InputError("A long table needs three columns: row labels, column labels and values.")
+    if (not values and len(measures) > 1) or len(keys) > len(needed) > 0:
+        findings.questions.setdefault("values", "The file has more columns than a long table needs.")
+        if "layout" in findings.questions:
+            del findings.questions["values"]
+    if not across:
+        along = next((key for key in keys if key.is_time), keys[1] if not rows else keys[0])
+        across, keys = [along.position], [key for key in keys if key is not along]
+    return rows or [keys[0].position], across, values or [measures[0].position]

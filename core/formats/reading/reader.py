@@ -1,0 +1,87 @@
+"""From a file's bytes, or pasted text, to a table and an account of how it was read."""
+
+import json
+import re
+
+import numpy as np
+
+from ...errors import InputError
+from ..limits import check_bytes
+from ..source import Source
+from . import own_workbook
+from .captions import captioned
+from .cells import Cells
+from .choices import Choices
+from .columns import describe_columns
+from .delimited import decode, read_delimited
+from .frame import Frame, find_frame
+from .long import read_long
+from .payload import read_payload
+from .result import Reading
+from .roles import Roles, find_roles
+from .spelling import Spelling
+from .wide import read_wide
+from .workbooks import is_workbook, read_workbook
+
+_GUESS = Choices()
+
+
+def read_file(data: bytes, choices: Choices = _GUESS) -> Source:
+    return examine(data, choices).table()
+
+
+def read_text(text: str, decimal: str = "") -> Source:
+    return examine(text, Choices(decimal=decimal)).table()
+
+
+def examine(data: bytes | str, choices: Choices = _GUESS) -> Reading:
+    """Bad input is not raised but reported, with what was understood before it, so that a choice can mend it."""
+    reading = Reading()
+    try:
+        check_bytes(len(data))
+        if isinstance(data, bytes) and is_workbook(data):
+            reading.source = _from_workbook(data, choices, reading)
+        else:
+            text = decode(data) if isinstance(data, bytes) else data
+            reading.source = _from_text(text.removeprefix("\ufeff"), choices, reading)
+    except InputError as error:
+        reading.problem = str(error)
+    return reading
+
+
+def _from_text(text: str, choices: Choices, reading: Reading) -> Source:
+    if not text or text.isspace():
+        raise InputError("There is no table here: the text is empty.")
+    if re.match(r'\s*\{\s*"', text):
+        try:
+            return read_payload(json.loads(text))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError(f"The file starts like JSON, but is not valid: {error}") from error
+    if re.match(r"\s*<(?:!doctype|html|table|\?xml)", text, re.IGNORECASE):
+        raise InputError("The file is a web page or XML. Open it in a spreadsheet, and save it as XLSX or CSV.")
+    return _from_cells(read_delimited(text, choices.delimiter), choices, reading)
+
+
+def _from_workbook(data: bytes, choices: Choices, reading: Reading) -> Source:
+    book = read_workbook(data, choices.worksheet)
+    reading.worksheets, reading.worksheet = book.names, book.name
+    cells = Cells.of(book.sheets[book.name])
+    if not own_workbook.is_own(book):
+        if len(book.names) > 1 and not choices.worksheet:
+            reading.remarks.append(f"Read the worksheet “{book.name}”, one of {len(book.names)}.")
+        return _from_cells(cells, choices, reading)
+    if own_workbook.is_in_place(book) and choices == Choices(choices.worksheet):
+        frame = Frame([], [0], [0], np.arange(1, cells.shape[0]), [])
+        source = read_wide(Spelling(cells), frame, Roles([0], [], [*range(1, cells.shape[1])]), ".", reading)
+    else:
+        source = _from_cells(cells, choices, reading)
+    return own_workbook.as_entered(source, book, reading)
+
+
+def _from_cells(cells: Cells, choices: Choices, reading: Reading) -> Source:
+    reading.cells, spelling = cells, Spelling(cells)
+    reading.frame = frame = find_frame(spelling, choices, reading)
+    columns = describe_columns(spelling, frame)
+    reading.roles = roles = find_roles(columns, choices, reading)
+    source = (read_long if roles.layout == "long" else read_wide)(spelling, frame, roles, choices.decimal, reading)
+    return captioned(source, cells, frame, columns, roles)

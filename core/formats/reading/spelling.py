@@ -1,0 +1,105 @@
+"""Read many texts as numbers at once.
+
+Texts that differ only in their digits have one shape: "$61,250" and "$48,900" are both "$11,111". A shape is read
+once, and tells what power of ten, sign and unit go with the digits of all its texts.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..entries import ABSENT, NUMBERS, UNITS, Entry, Number, Text
+from ..limits import checked_text
+from ..numbers import FORMULA, NOT_A_NUMBER
+from .cells import Cells, Codes, Flags, Indices, numbered
+from .habits import read_published
+
+_ONES = bytes.maketrans(b"23456789", b"1" * 8)
+_INNER_ZERO = re.compile(rb"0(?:(?<=\d0)|(?<=\d[^\d\0]0))")  # A leading one stays: "0,500" has no thousands.
+_NOT_DIGITS = bytes(set(range(1, 256)) - set(b"0123456789"))
+_EXPONENT = re.compile(r"[\d.,][eE][-+−]?\d")
+
+
+class Kind(IntEnum):
+    BLANK = 0
+    GAP = 1
+    NUMBER = 2  # Under either decimal mark.
+    WORD = 3
+
+
+class Spelling:
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        shapes, self.shape_of = numbered(_INNER_ZERO.sub(b"1", _joined(cells.texts).translate(_ONES)).split(b"\0"))
+        self.shapes = [shape.decode(errors="surrogatepass") for shape in shapes]
+        self._entries = {".": [read_published(shape, ".") for shape in self.shapes]}
+        pairs = zip(self.shapes, self._entries["."], strict=True)
+        self._entries[","] = [read_published(s, ",") if "," in s or "." in s else entry for s, entry in pairs]
+        self.kind_of = np.array(list(map(_kind, self.shapes, *self._entries.values())), np.uint8)[self.shape_of]
+        self.kinds = self.kind_of[cells.codes]  # (rows, columns)
+
+    def readable(self, decimal: str) -> Flags:
+        """For each shape, whether it is a number under this mark."""
+        return np.array([isinstance(entry, Number) for entry in self._entries[decimal]])
+
+    def read(self, codes: Codes, decimal: str) -> tuple[NDArray[Any], dict[int, Text]]:
+        """For each code an item of NUMBERS, whose value is NaN if it is none. Also the texts, by code."""
+        numbers, texts = np.zeros(len(self.cells.texts), NUMBERS), {}
+        numbers["value"] = np.nan
+        used = (np.bincount(codes, minlength=len(numbers)) > 0) & (self.kind_of != Kind.BLANK)
+        for mark, chosen in ((".", used & self.cells.typed), (decimal, used & ~self.cells.typed)):
+            for code in self._read_by_shape(np.flatnonzero(chosen), mark, numbers).tolist():
+                entry = read_published(checked_text(self.cells.texts[code]), mark)
+                if isinstance(entry, Number):
+                    numbers[code] = 0, 0, entry.value, entry.decimals, UNITS.index(entry.unit), 0
+                elif entry:
+                    texts[code] = entry
+        return numbers[codes], texts
+
+    def _read_by_shape(self, codes: Indices, decimal: str, numbers: NDArray[Any]) -> Indices:
+        """Fill `numbers` at these codes, and return the codes whose shape does not tell."""
+        shapes, shape_of = np.unique(self.shape_of[codes], return_inverse=True)
+        rules = [_rule(self.shapes[shape], self._entries[decimal][shape]) for shape in shapes.tolist()]
+        powers, signs, decimals, units = np.array(rules, np.int64).reshape(-1, 4).T
+        tells: Flags = signs[shape_of] != 0
+        if tells.any():
+            told, shape_of = codes[tells], shape_of[tells]
+            digits = _joined(self.cells.at(told.astype(np.int32))).translate(None, _NOT_DIGITS).split(b"\0")
+            endings = np.array([b"e%d" % power for power in powers], object)[shape_of].tolist()
+            numbers["value"][told] = (
+                np.fromiter(map(float, map(bytes.__add__, digits, endings)), float) * signs[shape_of]
+            )
+            numbers["decimals"][told], numbers["unit"][told] = decimals[shape_of], units[shape_of]
+        return codes[~tells]
+
+
+def _joined(texts: Sequence[str]) -> bytes:
+    return "\0".join(texts).encode(errors="surrogatepass")
+
+
+def _kind(shape: str, *entries: Entry) -> Kind:
+    if entries[0] is None or entries[0] == ABSENT:
+        return Kind.GAP if shape else Kind.BLANK
+    is_word = all(isinstance(entry, Text) and entry.reason in (NOT_A_NUMBER, FORMULA) for entry in entries)
+    return Kind.WORD if is_word else Kind.NUMBER
+
+
+def _rule(shape: str, entry: Entry) -> tuple[int, int, int, int]:
+    """Power of ten, sign, decimals and unit. The sign is 0 unless the value is just the digits times that power."""
+    digits = re.sub(r"[^0-9]", "", shape)
+    if (
+        isinstance(entry, Number)
+        and entry.value
+        and 0 < len(digits) <= 40
+        and int(digits)
+        and not _EXPONENT.search(shape)
+    ):
+        power = round(math.log10(abs(entry.value) / int(digits)))
+        if float(f"{digits}e{power}") == abs(entry.value):
+            return power, int(math.copysign(1, entry.value)), entry.decimals, UNITS.index(entry.unit)
+    return 0, 0, 0, 0

@@ -1,0 +1,112 @@
+import io
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.formats import (
+    ABSENT,
+    FORMATS,
+    UNITS,
+    Choices,
+    Filled,
+    Number,
+    Source,
+    examine,
+    read_entry,
+    read_file,
+    write_entered,
+)
+from core.formats.reading.habits import read_published
+from tests.formats.support import drawn, values
+
+AWKWARD = ["=1+1", "'=1", "-5", "@x", "007", "NA", "2021", "<b>x</b>", 'a "b", c', "two\nlines", "数学", "Total", "a;b"]
+any_labels = st.sampled_from(AWKWARD) | st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=8)
+names = st.text("abcdefgéß数学 ", min_size=1, max_size=8).map("My {}".format)
+written = st.floats(1e-99, 1e99) | st.integers(-(10**12), 10**12) | st.decimals(-1000, 1000, places=2)
+entries = (
+    st.none() | st.just(ABSENT) | st.builds(lambda n, unit: read_entry(f"{n}{unit}"), written, st.sampled_from(UNITS))
+)
+
+
+@st.composite
+def tables(draw, labels):
+    rows, columns = (draw(st.lists(labels, min_size=1, max_size=5, unique_by=str.strip)) for _ in range(2))
+    return Source.of(rows, columns, {(i, j): draw(entries) for i in range(len(rows)) for j in range(len(columns))})
+
+
+def filled(source):
+    """With made-up estimates in every gap."""
+    estimates, reasons = np.where(np.isnan(source.dense()), 1 / 3, np.nan), np.full(source.shape, None)
+    for place, text in source.texts.items():
+        estimates[place], reasons[place] = np.nan, text.reason
+    return Filled(source, np.array([estimates, estimates - 1, estimates + 1]), reasons, [])
+
+
+def same(one, other):
+    return (one.rows, one.columns, values(one)) == (other.rows, other.columns, values(other))
+
+
+@given(tables(names))
+def test_entered_values_survive_csv_with_their_digits_and_signs(source):
+    again = read_file(write_entered(source))
+    assert same(again, source)
+    assert again.numbers["unit"].tolist() == source.numbers["unit"].tolist()
+
+
+@settings(max_examples=300)
+@given(tables(any_labels))
+def test_labels_that_look_like_values_survive_csv_or_are_previewed(source):
+    data = write_entered(source)
+    assert not examine(data).is_clean or same(read_file(data), source)
+    assert same(read_file(data, Choices(header_row="1", row_labels="$A", layout="wide")), source)
+
+
+@pytest.mark.parametrize("name", ["long", "json"])
+@given(source=tables(any_labels))
+def test_any_table_survives_export_and_its_estimates_come_back_as_gaps(name, source):
+    assert same(read_file(FORMATS[name].write(filled(source))), source)
+
+
+@settings(max_examples=25)
+@given(tables(any_labels))
+def test_any_table_survives_a_workbook(source):
+    assert same(read_file(FORMATS["xlsx"].write(filled(source))), source)
+
+
+def edited(edit):
+    source = Source.of(["a", "b"], ["X", "Y"], {(0, 0): Number(1, 0, "%"), (1, 1): Number(2)}, title="Pay")
+    book, file = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"].write(filled(source)))), io.BytesIO()
+    edit(book)
+    book.save(file)
+    return read_file(file.getvalue())
+
+
+def test_a_number_typed_over_an_exported_estimate_is_data():
+    source = edited(lambda book: book["Table"].cell(2, 3, 9))
+    assert (drawn(source), source.title, source.entries()[0, 0].unit) == (",X,Y / a,1,9 / b,,2", "Pay", "%")
+
+
+@pytest.mark.parametrize(
+    ("edit", "table"),
+    [
+        (lambda book: book["Table"].cell(2, 1, "renamed"), ",X,Y / renamed,1, / b,,2"),
+        (lambda book: book["Table"].insert_rows(1, 2), ",X,Y / a,1, / b,,2"),
+        (lambda book: book["Table"].delete_rows(2), ",X,Y / b,,2"),
+        (lambda book: [book.remove(book[name]) for name in ("Estimates", "Units")], ",X,Y / a,1, / b,,2"),
+    ],
+    ids=["renamed", "moved down", "row deleted", "as version 0.1 wrote it"],
+)
+def test_estimates_are_found_in_a_workbook_that_was_worked_on(edit, table):
+    assert drawn(edited(edit)) == table
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text("0123456789001.,.,-e$%k() p*", max_size=9), min_size=1, max_size=12), st.sampled_from(".,"))
+def test_reading_by_shape_agrees_with_reading_each_cell(texts, decimal):
+    text = "K\tA\n" + "".join(f"r{i}\t{text}\n" for i, text in enumerate([*texts, "1"]))
+    choices = Choices(delimiter="tab", header_row="1", row_labels="$A", values="$B", decimal=decimal)
+    found = examine(text, choices).table().entries()
+    assert [found.get((i, 0)) for i in range(len(texts))] == [read_published(text.strip(), decimal) for text in texts]

@@ -1,0 +1,67 @@
+import io
+
+import openpyxl
+import pytest
+
+from tests.support import PAY
+
+LONG = "Pay survey\nschool,major,pay,answers\nNorth,Law,70,9\nNorth,Art,50,8\nEast,Law,66,7\nEast,Law,68,5\n"
+CHOSEN = {"row_labels": "school", "column_labels": "major", "values": "pay"}
+
+
+def upload(server, url, content, name="a.csv", **fields):
+    return server.http.post(url, files={"file": (name, content)}, data=fields)
+
+
+@pytest.mark.parametrize("url", ["/api/sheets", "/api/complete"])
+def test_an_ambiguous_file_is_refused_with_the_choices_that_settle_it(server, url):
+    response = upload(server, url, LONG)
+    assert (response.status_code, "`row_labels`" in response.json()["error"]) == (400, True)
+    notes = " ".join(upload(server, url, LONG, **CHOSEN).raise_for_status().json()["notes"])
+    assert "long table" in notes
+    assert "got the average" in notes
+
+
+def test_a_file_may_be_the_body_itself_with_choices_in_the_query(server):
+    table = server.http.post("/api/complete", params=CHOSEN, content=LONG).json()
+    assert (table["title"], table["values"][0], table["values"][1][0]) == ("Pay survey", [70, 50], 67)
+
+
+def test_a_workbook_is_told_by_its_content_not_its_name(server):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for line in ([None, "Law"], ["North", 70]):
+        book.active.append(line)
+    book.save(file)
+    assert server.entered(upload(server, "/api/sheets", file.getvalue(), "pay.csv").json()["view_url"]) == ["North,70"]
+    assert upload(server, "/api/sheets", ",Law\nNorth,70", "pay.xlsx").status_code == 201
+
+
+@pytest.mark.parametrize("name", ["table.xlsx", "long.csv", "table.json", "entered.csv"])
+def test_an_export_comes_back_as_the_same_sheet(server, name):
+    url = server.create(PAY | {"title": "Pay"})[0]
+    again = upload(server, "/api/sheets", server.http.get(f"{url}/{name}").content, "Pay.dat").json()["view_url"]
+    assert server.table(again) == server.table(url)
+
+
+def test_a_script_merges_a_file_by_label_or_replaces_the_table(server):
+    url = server.create()[0]
+    assert upload(server, f"{url}/import", ",Math,Music\nEast,1,2\nNorth,,").json()["revision"] == 1
+    assert server.entered(url)[:2] == ["North,70,50,80,", "East,66,48,1,2"]
+    upload(server, f"{url}/import", LONG, mode="replace", **CHOSEN).raise_for_status()
+    assert server.entered(url) == ["North,70,50", "East,67,"]
+    assert upload(server, f"{url}/import", LONG, mode="append").status_code == 400
+
+
+def test_the_preview_shows_a_file_as_text_and_stores_nothing(server):
+    response = server.http.post("/sheets", data={"text": "<i>t</i>\n,<b>x</b>,B\n<a href=/>r</a>,1,2"})
+    assert "Is this the table you meant?" in response.text
+    assert not any(tag in response.text for tag in ("<i>t", "<b>x", "<a href=/"))
+    assert "/edit/" not in response.text + str(response.headers)
+
+
+def test_a_workbook_that_would_swell_is_refused_and_the_server_carries_on(server):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["CZ900000"] = 1
+    book.save(file)
+    assert "limit of 5,000,000 cells" in upload(server, "/api/sheets", file.getvalue()).json()["error"]
+    assert server.table(server.create()[0])["rows"] == PAY["rows"]

@@ -1,0 +1,94 @@
+"""What was understood of a file, shown before it becomes a table, with every guess open to change."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from flask import render_template, request
+
+from .bridge import formats
+
+_SHOWN_COLUMNS = 300
+_TOP_ROWS, _BODY_ROWS, _END_ROWS = 30, 6, 3
+_RESULT_ROWS, _RESULT_COLUMNS = 5, 7
+
+
+class Line(NamedTuple):
+    number: int
+    part: str  # header, body or skipped
+    texts: list[str]
+
+
+def accepted(reading: formats.Reading) -> formats.Source | None:
+    """The table, if it is clean or has been seen. Otherwise the answer is its preview."""
+    is_wanted = "accept" in request.form or (reading.is_clean and "previewing" not in request.form)
+    return reading.source if is_wanted else None
+
+
+def render_preview(reading: formats.Reading) -> str:
+    return render_template("parts/preview.html", reading=reading, preview=Preview(reading), chosen=request.form)
+
+
+@dataclass(frozen=True)
+class Preview:
+    reading: formats.Reading
+
+    def worksheets(self) -> dict[str, str]:
+        return {name: name for name in self.reading.worksheets}
+
+    def roles(self) -> dict[str, list[str]]:
+        """The columns in each role, as a choice names them."""
+        roles = (
+            vars(self.reading.roles)
+            if self.reading.roles
+            else dict.fromkeys(("row_labels", "column_labels", "values"), ())
+        )
+        return {role: [f"${formats.column_letters(j)}" for j in columns] for role, columns in roles.items()}
+
+    def columns(self) -> list[tuple[str, str]]:
+        """Each shown column's letters and role."""
+        width = self.reading.cells.shape[1] if self.reading.cells else 0
+        role_of = {name: role for role, names in self.roles().items() for name in names}
+        letters = map(formats.column_letters, range(min(width, _SHOWN_COLUMNS)))
+        return [(letter, role_of.get(f"${letter}", "skip_columns")) for letter in letters]
+
+    def lines(self) -> list[Line]:
+        """The top of the file, and where its table ends."""
+        cells, frame = self.reading.cells, self.reading.frame
+        if cells is None:
+            return []
+        rows, header, body = set(range(min(cells.shape[0], 12))), set[int](), set[int]()
+        if frame:
+            header, body = set(frame.header), {*frame.body[:_BODY_ROWS].tolist(), *frame.body[-2:].tolist()}
+            rows = {*frame.titles[-_TOP_ROWS:], *frame.around_header[:_TOP_ROWS], *body, *frame.notes[:_END_ROWS]}
+        return [
+            Line(
+                row + 1,
+                "header" if row in header else "body" if row in body else "skipped",
+                cells.row(row)[:_SHOWN_COLUMNS],
+            )
+            for row in sorted(rows)
+        ]
+
+    def header_rows(self) -> str:
+        header = self.reading.frame.header if self.reading.frame else []
+        return "-".join(dict.fromkeys(str(row + 1) for row in header[:1] + header[-1:])) or "none"
+
+    def result(self) -> list[list[str]]:
+        """The corner of the table that would be made, labels included."""
+        source = self.reading.source
+        if source is None:
+            return []
+        near = (source.numbers["row"] < _RESULT_ROWS) & (source.numbers["column"] < _RESULT_COLUMNS)
+        entries = formats.unpacked(source.numbers[near])
+        shown = {
+            place: formats.show_number(n, source.decimal)
+            for place, n in entries.items()
+            if isinstance(n, formats.Number)
+        }
+        shown |= {place: text.text for place, text in source.texts.items()}
+        columns = source.columns[:_RESULT_COLUMNS]
+        lines = [
+            [label, *(shown.get((i, j), "") for j in range(len(columns)))]
+            for i, label in enumerate(source.rows[:_RESULT_ROWS])
+        ]
+        return [[source.corner, *columns], *lines]
