@@ -1,9 +1,7 @@
-"""Keeps each sheet's estimates up to date, and its latest fit on disk."""
+"""Keeps each sheet's estimates up to date, and runs other work for it in the background."""
 
-import logging
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -11,20 +9,23 @@ from weakref import WeakKeyDictionary
 import sqlalchemy as sql
 
 from ..errors import InputError
-from ..estimate import VERSION, estimate
+from ..estimate import Model, estimate
 from .estimates import Estimates
 from .job import Job, Work
-from .recent import Recent
+from .kept_fits import KeptFits
+from .quota import Quota
 from .scheduler import Scheduler
-from .schema import fits
 from .table import Key, Table
 from .task import Task
+from .turns import Turns
+from .workers import Workers
 
-_logger = logging.getLogger("gapsheet")
-_CACHED_CELLS = 4_000_000
 _QUICK_CELLS = 5_000
 _QUICK_STEPS = 1_000
 _PATIENCE_SECONDS = 30  # Work that is not kept with a sheet is dropped when nobody has asked for it for this long.
+_SHEET_PATIENCE_SECONDS = 900
+_QUEUE = 32  # Such work joins no longer a queue than this, which leaves room for the sheets.
+_SHEET_QUEUE = 200
 T = TypeVar("T")
 
 
@@ -65,50 +66,51 @@ class Aside(Generic[T]):
 
 def _fitting(task: Task) -> Work:
     is_quick = task.cells <= _QUICK_CELLS and (task.settings.steps or 0) <= _QUICK_STEPS
-    return Work(task.key, "quick" if is_quick else "long", estimate, (task.problem, task.settings))
+    return Work(task.key, "quick" if is_quick else "long", estimate, (task.problem, task.settings), task.cells)
 
 
 class Fits:
-    def __init__(self, engine: sql.Engine, max_waiting: int) -> None:
-        self._engine = engine
-        self._scheduler = Scheduler()
+    def __init__(
+        self, engine: sql.Engine, max_waiting: int, workers: Workers | None = None, quota: Quota | None = None
+    ) -> None:
+        self._scheduler = Scheduler(workers or Workers())
+        self._kept = KeptFits(engine, quota or Quota())
         self._waiting_room = threading.BoundedSemaphore(max_waiting)
         self._tasks: WeakKeyDictionary[Table, Task] = WeakKeyDictionary()
-        self._latest: Recent[int, Estimates] = Recent(_CACHED_CELLS)
-        self._saver = ThreadPoolExecutor(1, "saving fits")
-        self._unsaved: dict[int, Estimates] = {}
+        self._turns = Turns()
 
     def follow(self, sheet_id: int, table: Table, wait: float = 0, pinned: int | None = None) -> Fit:
         """Start fitting the sheet as it now is, and say how things stand. Only a quick fit is waited for."""
-        task = self._task(table)
-        latest = self._load(sheet_id) if pinned is None else None
-        who = sheet_id if pinned is None else (sheet_id, pinned)
-        if latest and latest.key == task.key:
-            self._scheduler.forget(who)
-            return Fit(Estimates.of(task, latest.model))
+        task, latest = self._task(table), None
+        work = _fitting(task)
+
+        def keep(model: Model) -> None:
+            self._kept.keep(sheet_id, Estimates.of(task, model))
+
         if pinned is None:
-            job = self._scheduler.want(
-                who, _fitting(task), on_result=lambda model: self._keep(sheet_id, Estimates.of(task, model))
-            )
+            latest = self._kept.latest(sheet_id, task.key if work.lane == "long" else None)
+            if latest and latest.key == task.key:
+                self._scheduler.forget(sheet_id)
+                return Fit(Estimates.of(task, latest.model))
+            job = self._scheduler.want(sheet_id, work, _SHEET_PATIENCE_SECONDS, _SHEET_QUEUE, keep)
         else:
-            job = self._scheduler.want(who, _fitting(task), wait + _PATIENCE_SECONDS)
+            job = self._scheduler.want((sheet_id, pinned), work, wait + _PATIENCE_SECONDS, _QUEUE)
         self._wait(job, wait * (job.lane == "quick"))
         if job.result:
-            estimates = Estimates.of(task, job.result)
             if pinned is None:
-                self._keep(sheet_id, estimates)
-            return Fit(estimates)
+                keep(job.result)
+            return Fit(Estimates.of(task, job.result))
         return Fit(error=job.error) if job.error else Fit(latest, self._scheduler.progress(job))
 
     def current(self, table: Table, wait: float) -> Estimates:
         """Wait for the estimates of exactly this table, even if its sheet moves on meanwhile."""
         task = self._task(table)
-        job = self._scheduler.want(object(), _fitting(task), wait + _PATIENCE_SECONDS)
+        job = self._scheduler.want(object(), _fitting(task), wait + _PATIENCE_SECONDS, _QUEUE)
         self._wait(job, wait)
         if job.error:
             raise InputError(job.error)
         if not job.result:
-            raise Busy  # The job runs on, so that a retry finds it done.
+            raise Busy  # The job runs on for a while, so that a retry finds it done.
         return Estimates.of(task, job.result)
 
     def aside(
@@ -119,47 +121,22 @@ class Fits:
         The function is a top-level one of core, and its result is cached by `key`. Ask again until it is done.
         """
         work = Work(("aside", key), "aside", function, arguments)
-        job = self._scheduler.want(("aside", who), work, wait + _PATIENCE_SECONDS)
+        job = self._scheduler.want(("aside", who), work, wait + _PATIENCE_SECONDS, _QUEUE)
         self._wait(job, wait)
-        return Aside(job.result, None, job.error) if job.ended_at else Aside(progress=self._scheduler.progress(job))
+        return Aside(job.result, None, job.error) if job.has_ended else Aside(progress=self._scheduler.progress(job))
 
     def close(self) -> None:
         self._scheduler.close()
-        self._saver.shutdown()
+        self._kept.close()
 
     def _task(self, table: Table) -> Task:
-        if (task := self._tasks.get(table)) is None:
-            task = self._tasks[table] = Task.of(table)
-        return task
+        with self._turns[id(table)]:  # Of all the pages that show a large sheet, one does the work.
+            if (task := self._tasks.get(table)) is None:
+                task = self._tasks[table] = Task.of(table)
+            return task
 
     def _wait(self, job: Job, seconds: float) -> None:
         """Waiting holds a server thread, so only so many may."""
         if seconds and self._waiting_room.acquire(blocking=False):
             job.done.wait(seconds)
             self._waiting_room.release()
-
-    def _load(self, sheet_id: int) -> Estimates | None:
-        if (estimates := self._latest.get(sheet_id)) is None:
-            with self._engine.connect() as connection:
-                query = sql.select(fits.c.data).where(fits.c.sheet_id == sheet_id, fits.c.version == VERSION)
-                data = connection.scalar(query)
-            if data:
-                estimates = Estimates.from_bytes(data)
-                self._latest.put(sheet_id, estimates, estimates.cells)
-        return estimates
-
-    def _keep(self, sheet_id: int, estimates: Estimates) -> None:
-        if (latest := self._latest.get(sheet_id)) is None or latest.key != estimates.key:
-            self._latest.put(sheet_id, estimates, estimates.cells)
-            self._unsaved[sheet_id] = estimates
-            self._saver.submit(self._save, sheet_id)
-
-    def _save(self, sheet_id: int) -> None:
-        if estimates := self._unsaved.pop(sheet_id, None):
-            row = {"sheet_id": sheet_id, "version": VERSION, "data": estimates.to_bytes()}
-            try:
-                with self._engine.begin() as connection:
-                    connection.execute(fits.delete().where(fits.c.sheet_id == sheet_id))
-                    connection.execute(fits.insert(), row)
-            except sql.exc.DBAPIError as error:
-                _logger.warning("A fit was not stored, and will be redone after a restart: %s", error.orig)

@@ -1,5 +1,6 @@
 """A call to be made in a worker process, and how it stands."""
 
+import math
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ class Work:
     lane: LaneName
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
+    cells: int = 0  # Roughly how many numbers the arguments hold.
 
 
 @dataclass(eq=False)
@@ -27,4 +29,5 @@ class Job:
     done: threading.Event = field(default_factory=threading.Event)
     result: Any = None
     error: str = ""
-    ended_at: float = 0.0
+    has_ended: bool = False  # With a result or an error. One that is dropped is done, and has not.
+    retry_at: float = math.inf

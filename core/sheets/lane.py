@@ -1,70 +1,79 @@
-"""One queue of jobs, run one at a time in a worker process that is replaced when it dies."""
+"""One queue of jobs, and the runners that take them from it."""
 
 import logging
-import multiprocessing
 import queue
 import threading
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from typing import Any
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 from ..errors import InputError
-from . import worker
 from .job import Job, Work
+from .worker import Crashed, Signals, Superseded
 
 _logger = logging.getLogger("gapsheet")
-_SPAWN = multiprocessing.get_context("spawn")  # Forking after torch or threads have started is unsafe.
 _TRIES = 2
+_LEAST_REST_SECONDS = 60
+
+
+class Runner(Protocol):
+    """Runs one job at a time, and keeps to its signals."""
+
+    signals: Signals
+
+    def run(self, work: Work, seconds: int) -> Any: ...
+
+    def close(self) -> None: ...
 
 
 class Lane:
-    def __init__(self, name: str, niceness: int, on_end: Callable[[Job], None]) -> None:
-        self._niceness, self._on_end = niceness, on_end
-        self._signals = _SPAWN.RawValue(worker.Signals)
+    def __init__(self, runners: Sequence[Runner], max_seconds: int, on_end: Callable[[Job], None]) -> None:
+        self._runners, self._max_seconds, self._on_end = runners, max_seconds, on_end
         self._waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-        self._running: Job | None = None
+        self._running: dict[Job, Signals] = {}
         self._lock = threading.Lock()
-        self._executor = self._new_executor()
-        self._thread = threading.Thread(target=self._serve, name=f"{name} lane", daemon=True)
-        self._thread.start()
-
-    def warm_up(self) -> None:
-        """Start the process now, which otherwise waits for the first job."""
-        self._executor.submit(int)
+        self._threads = [threading.Thread(target=self._serve, args=[runner], daemon=True) for runner in runners]
+        for thread in self._threads:
+            thread.start()
 
     def submit(self, job: Job) -> None:
         self._waiting.put(job)
 
     def progress(self, job: Job) -> float:
-        return float(self._signals.progress) if job is self._running else 0.0
+        signals = self._running.get(job)
+        return 0.0 if signals is None else float(signals.progress)
 
     def stop(self, job: Job) -> None:
         """Cut short a job that nobody wants any more. One that is still waiting is skipped."""
         with self._lock:
-            if job is self._running:
-                self._signals.stop = True
+            job.work = None
+            if job in self._running:
+                self._running[job].stop = True
 
-    def close(self) -> None:
-        self._signals.quit = True
-        self._waiting.put(None)
-        self._thread.join()
-        self._executor.shutdown(cancel_futures=True)
+    def quit(self) -> None:
+        for runner in self._runners:
+            runner.signals.quit = True
+            self._waiting.put(None)
 
-    def _new_executor(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, _SPAWN, worker.start, (self._signals, self._niceness))
+    def join(self) -> None:
+        for thread in self._threads:
+            thread.join()
+        for runner in self._runners:
+            runner.close()
 
-    def _serve(self) -> None:
+    def _serve(self, runner: Runner) -> None:
         while job := self._waiting.get():
-            self._carry_out(job)
+            self._carry_out(job, runner)
 
-    def _carry_out(self, job: Job) -> None:
+    def _carry_out(self, job: Job, runner: Runner) -> None:
+        signals, started_at = runner.signals, time.monotonic()
         with self._lock:
-            if self._signals.quit or not (work := job.work):
+            if signals.quit or not (work := job.work):
                 return
-            self._running, self._signals.stop, self._signals.progress = job, False, 0.0
+            self._running[job], signals.stop, signals.progress = signals, False, 0.0
         try:
-            job.result = self._run(work)
-        except worker.Superseded:
+            job.result = self._run(work, runner)
+        except Superseded:
             return
         except InputError as error:
             job.error = str(error)
@@ -72,21 +81,16 @@ class Lane:
             _logger.exception("A fit failed")
             job.error = "The estimator failed on this table."
         finally:
-            self._running = None
+            with self._lock:
+                del self._running[job]
+        if job.error:  # An open page must not keep the lane busy with a job that fails slowly.
+            job.retry_at = time.monotonic() + max(_LEAST_REST_SECONDS, 10 * (time.monotonic() - started_at))
         self._on_end(job)
 
-    def _run(self, work: Work) -> Any:
-        crashes = 0
-        while crashes < _TRIES:
-            future = None
+    def _run(self, work: Work, runner: Runner) -> Any:
+        for _ in range(_TRIES):
             try:
-                future = self._executor.submit(worker.run, work)
-                return future.result()
-            except BrokenExecutor:
-                if self._signals.quit:
-                    raise worker.Superseded from None
-                _logger.warning("A fit worker died; starting another")
-                crashes += future is not None  # One that died while idle is not this job's fault.
-                self._executor.shutdown(wait=False)
-                self._executor = self._new_executor()
+                return runner.run(work, self._max_seconds)
+            except Crashed:
+                _logger.warning("A fit worker died with a job in hand")
         raise InputError("The fit crashed twice, perhaps for lack of memory.")

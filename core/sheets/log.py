@@ -7,7 +7,9 @@ from typing import Any
 import sqlalchemy as sql
 
 from ..errors import InputError
-from .schema import changes, snapshots
+from . import blobs
+from .database import writing
+from .schema import changes, sheets, snapshots
 from .snapshot import dump_table, load_table
 from .step_codec import load_steps
 from .steps import Step, replay
@@ -15,6 +17,7 @@ from .table import Table
 
 _SNAPSHOT_EVERY = 100
 _SNAPSHOT_PAST_BYTES = 100_000
+_ROW_BYTES = 200  # What a change takes besides its steps.
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,14 @@ class Change:
     def steps(self) -> list[Step]:
         return load_steps(self.stored_steps)
 
+    @property
+    def size(self) -> int:
+        return len(self.stored_steps) + _ROW_BYTES
+
+    @property
+    def calls_for_snapshot(self) -> bool:
+        return self.revision % _SNAPSHOT_EVERY == 0 or self.size > _SNAPSHOT_PAST_BYTES
+
 
 @dataclass(frozen=True)
 class State:
@@ -48,15 +59,21 @@ class Log:
     sheet_id: int
     revision: int  # The latest; nothing newer is read.
 
+    @classmethod
+    def latest(cls, connection: sql.Connection, sheet_id: int) -> "Log":
+        """To append to. On PostgreSQL, other servers' changes to the sheet wait until the transaction ends."""
+        query = sql.select(sheets.c.revision).where(sheets.c.id == sheet_id).with_for_update(key_share=True)
+        return cls(connection, sheet_id, connection.execute(query).scalar_one())
+
     def find(self, change_id: str) -> Change | None:
-        return next(iter(self._changes(self._select().where(changes.c.id == change_id))), None)
+        return next(iter(self._changes(self._select().where(changes.c.id == _storable(change_id)))), None)
 
     def since(self, revision: int, until: int | None = None) -> list[Change]:
         span = changes.c.revision.between(revision + 1, self.revision if until is None else until)
         return self._changes(self._select().where(span).order_by(changes.c.revision))
 
     def latest_of(self, page: str, count: int) -> list[Change]:
-        query = self._select().where(changes.c.page == page)
+        query = self._select().where(changes.c.page == _storable(page))
         return self._changes(query.order_by(changes.c.revision.desc()).limit(count))
 
     def summaries(self, count: int) -> list[sql.Row[*tuple[Any, ...]]]:
@@ -69,30 +86,50 @@ class Log:
         if not 0 <= revision <= self.revision:
             raise InputError(f"This sheet has no version {revision}.")
         if start is None or not 0 <= revision - start.revision <= _SNAPSHOT_EVERY:
-            query = snapshots.select().where(snapshots.c.sheet_id == self.sheet_id)
-            query = query.where(snapshots.c.revision <= revision).order_by(snapshots.c.revision.desc()).limit(1)
-            snapshot = self.connection.execute(query).one()
-            start = State(snapshot.revision, load_table(snapshot.data))
+            start = self._snapshot_before(revision)
         if start.revision == revision:
             return start.table
         return replay(start.table, (step for change in self.since(start.revision, revision) for step in change.steps))
 
-    def append(self, change: Change, result: Table) -> None:
-        row = {column.name: getattr(change, column.name) for column in changes.c if column.name != "steps"}
-        self.connection.execute(changes.insert(), row | {"steps": change.stored_steps})
-        if change.revision % _SNAPSHOT_EVERY == 0 or len(change.stored_steps) > _SNAPSHOT_PAST_BYTES:
-            self.keep_snapshot(State(change.revision, result))
+    def append(self, change: Change) -> bool:
+        """Commit the change. False if another server has changed the sheet since this log was opened."""
+        steps, blob = blobs.put(self.connection.engine, change.stored_steps.encode())
+        row = {name: getattr(change, name) for name in ("sheet_id", "revision", "id", "made_at")}
+        row |= {name: _storable(getattr(change, name)) for name in ("author", "page", "summary", "remark")}
+        bump = sheets.update().where(sheets.c.id == self.sheet_id, sheets.c.revision == self.revision)
+        bump = bump.values(revision=change.revision, log_bytes=sheets.c.log_bytes + (len(steps) + _ROW_BYTES))
+        with writing(self.connection):
+            if is_next := bool(self.connection.execute(bump).rowcount):
+                self.connection.execute(changes.insert(), row | {"steps": steps.decode(), "blob": blob})
+        return is_next
 
-    def keep_snapshot(self, state: State) -> None:
-        """Only the first and the latest are kept: the log rebuilds every state between them."""
-        self.connection.execute(
-            snapshots.delete().where(snapshots.c.sheet_id == self.sheet_id, snapshots.c.revision > 0)
-        )
-        row = {"sheet_id": self.sheet_id, "revision": state.revision, "data": dump_table(state.table)}
-        self.connection.execute(snapshots.insert(), row)
+    def _snapshot_before(self, revision: int) -> State:
+        query = snapshots.select().where(snapshots.c.sheet_id == self.sheet_id, snapshots.c.revision <= revision)
+        row = self.connection.execute(query.order_by(snapshots.c.revision.desc()).limit(1)).one()
+        data = blobs.get(self.connection, row.data, row.blob)
+        if data is None and row.revision:  # A newer one has just taken its place.
+            return self._snapshot_before(row.revision - 1)
+        return State(row.revision, load_table(data or b""))
 
     def _select(self) -> sql.Select[*tuple[Any, ...]]:
         return changes.select().where(changes.c.sheet_id == self.sheet_id, changes.c.revision <= self.revision)
 
     def _changes(self, query: sql.Select[*tuple[Any, ...]]) -> list[Change]:
-        return [Change(*row) for row in self.connection.execute(query)]
+        found = []
+        for *fields, steps, blob in self.connection.execute(query).all():
+            fields.append((blobs.get(self.connection, b"", blob) or b"").decode() if blob else steps)
+            found.append(Change(*fields))
+        return found
+
+
+def keep_snapshot(engine: sql.Engine, sheet_id: int, state: State) -> int:
+    """Only the first and the latest are kept: the log rebuilds every state between them. Returns its size."""
+    older = snapshots.delete().where(snapshots.c.sheet_id == sheet_id, snapshots.c.revision.between(1, state.revision))
+    data = dump_table(state.table)
+    blobs.replace_rows(engine, older, {"sheet_id": sheet_id, "revision": state.revision}, data)
+    return len(data)
+
+
+def _storable(text: str) -> str:
+    """It may quote a request. PostgreSQL refuses NUL, and neither database takes half a surrogate pair."""
+    return text.replace("\0", "?").encode(errors="replace").decode()

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
-_LEAST_WEIGHT = 10_000  # So that small tables, too, are limited in number.
+_MOST_ITEMS = 400
 
 
 class Recent(Generic[K, V]):
@@ -24,7 +24,7 @@ class Recent(Generic[K, V]):
             return self._items[key][0]
 
     def put(self, key: K, value: V, cells: int) -> None:
-        weight = max(cells, _LEAST_WEIGHT)
+        weight = max(cells, self._max_cells // _MOST_ITEMS)
         with self._lock:
             self._cells += weight - self._items.pop(key, (value, 0))[1]
             self._items[key] = value, weight

@@ -1,24 +1,26 @@
 """Read and change the content of sheets."""
 
 import secrets
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sql
 
 from ..errors import InputError
 from .catalog import Sheet
+from .database import DatabaseError
 from .draft import Draft
-from .log import Change, Log, State
+from .log import Change, Log, State, keep_snapshot
+from .quota import Quota
 from .recent import Recent
-from .schema import sheets
 from .step_codec import dump_steps
+from .table import Table
+from .turns import Turns
 
 Plan = Callable[[Draft, Log], str]  # Works on the draft, and says what it did.
-_CACHED_CELLS = 5_000_000
+_CACHED_CELLS = 30_000_000  # Room for two of the largest sheets, or they would push each other out at every poll.
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,12 @@ class Author:
 
 
 class Store:
-    def __init__(self, engine: sql.Engine) -> None:
-        self._engine = engine
+    """Its cache is checked against the revision in the database, so several servers may share one."""
+
+    def __init__(self, engine: sql.Engine, quota: Quota | None = None) -> None:
+        self._engine, self._quota = engine, quota or Quota()
         self._states: Recent[tuple[int, int | None], State] = Recent(_CACHED_CELLS)
-        # The database orders writers, but SQLite makes them wait by sleeping; a lock hands over at once.
-        self._turn = threading.Lock()
+        self._turns = Turns()
 
     @contextmanager
     def log(self, sheet: Sheet, revision: int) -> Iterator[Log]:
@@ -41,49 +44,61 @@ class Store:
 
     def state(self, sheet: Sheet, pinned: int | None = None) -> State:
         """The sheet at a pinned revision, or else at least as new as `sheet` says."""
-        state = self._states.get((sheet.id, pinned))
-        if state is None or (pinned is None and state.revision < sheet.revision):
-            revision = sheet.revision if pinned is None else pinned
-            with self.log(sheet, sheet.revision) as log:
-                state = State(revision, log.table_at(revision, state))
-            self._remember(sheet, state, pinned)
-        return state
+        key, revision = (sheet.id, pinned), sheet.revision if pinned is None else pinned
+        if (state := self._states.get(key)) and state.revision >= revision:
+            return state
+        with self._turns[key]:  # One of the pages that want it loads it.
+            if (state := self._states.get(key)) is None or state.revision < revision:
+                with self.log(sheet, sheet.revision) as log:
+                    state = State(revision, log.table_at(revision, state))
+                self._remember(key, state)
+            return state
 
     def change(self, sheet: Sheet, plan: Plan, author: Author, change_id: str | None = None) -> Change:
-        """Make a change and return once it is on disk.
+        """Make a change and return once it is on disk. While it is planned, only this sheet's other changes wait.
 
         A change with an id happens once however often it is sent, and its refusal is logged, not raised.
         """
-        with self._turn, self._engine.connect() as connection:
-            bump = sheets.update().where(sheets.c.id == sheet.id).values(revision=sheets.c.revision + 1)
-            revision = connection.execute(bump.returning(sheets.c.revision)).scalar_one()
-            log = Log(connection, sheet.id, revision - 1)
-            if change_id and (earlier := log.find(change_id)):
-                return earlier
-            table = log.table_at(log.revision, self._states.get((sheet.id, None)))
-            draft = Draft(table)
-            try:
-                summary = plan(draft, log)
-            except InputError as error:
-                if not change_id:
-                    raise
-                draft, summary = Draft(table), ""
-                draft.remark = str(error)
-            change = Change(
-                sheet_id=sheet.id,
-                revision=revision,
-                id=change_id or secrets.token_hex(8),
-                made_at=time.time(),
-                author=author.name,
-                page=author.page,
-                summary=summary if draft.steps else "",
-                remark=draft.remark,
-                stored_steps=dump_steps(draft.steps),
-            )
-            log.append(change, draft.table)
-            connection.commit()
-            self._remember(sheet, State(revision, draft.table), None)
+        key = sheet.id, None
+        with self._turns[key], self._engine.connect() as connection:
+            while True:
+                log = Log.latest(connection, sheet.id)
+                if change_id and (earlier := log.find(change_id)):
+                    return earlier
+                self._quota.check_room(connection)
+                before = log.table_at(log.revision, self._states.get(key))
+                change, table = _planned(log, before, plan, author, change_id)
+                if log.append(change):
+                    break
+            self._remember(key, state := State(change.revision, table))
+        self._quota.note(change.size)
+        if change.calls_for_snapshot:
+            with suppress(DatabaseError):  # The change is saved, and the log can do without.
+                self._quota.note(keep_snapshot(self._engine, sheet.id, state))
         return change
 
-    def _remember(self, sheet: Sheet, state: State, pinned: int | None) -> None:
-        self._states.put((sheet.id, pinned), state, len(state.table.numbers))
+    def _remember(self, key: tuple[int, int | None], state: State) -> None:
+        self._states.put(key, state, len(state.table.numbers) + 10 * sum(state.table.shape))
+
+
+def _planned(log: Log, table: Table, plan: Plan, author: Author, change_id: str | None) -> tuple[Change, Table]:
+    draft = Draft(table)
+    try:
+        summary = plan(draft, log)
+    except InputError as error:
+        if not change_id:
+            raise
+        draft, summary = Draft(table), ""
+        draft.remark = str(error)
+    change = Change(
+        sheet_id=log.sheet_id,
+        revision=log.revision + 1,
+        id=change_id or secrets.token_hex(8),
+        made_at=time.time(),
+        author=author.name,
+        page=author.page,
+        summary=summary if draft.steps else "",
+        remark=draft.remark,
+        stored_steps=dump_steps(draft.steps),
+    )
+    return change, draft.table
