@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from . import commands, config, factory, file_options, server
+    from . import config, factory, file_options, server, server_options
 
-__all__ = ["commands", "config", "factory", "file_options", "server"]
+__all__ = ["config", "factory", "file_options", "server", "server_options"]
 
 
 def __getattr__(name: str) -> object:
