@@ -1,16 +1,23 @@
 """How a server is set up."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
-from .bridge import InputError
+from .bridge import InputError, sheets
 
 HOST = "127.0.0.1"
 PORT = 8000
-THREADS = 16
+# Requests that wait, for a fit or with a large body, may together hold all but a few of the threads.
+THREADS = 32
+WAITING_FOR_FITS = 12
+LARGE_BODIES = 12
+LARGE_BODY_BYTES = 500_000
+
+_BASE_URL = re.compile(r"(https?)://([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?((?:/[\w~-][\w.~-]*)*)/?", re.I | re.A)
+_USUAL_PORTS = {"http": ":80", "https": ":443"}
 
 
 def default_data() -> Path:
@@ -22,11 +29,26 @@ class Config:
     host: str = HOST
     port: int = PORT
     data: Path = field(default_factory=default_data)
-    base_url: str = ""
+    base_url: str = ""  # Left with its scheme and host alone, as `url_for` starts every path with `prefix`.
+    prefix: str = ""  # The path that `base_url` came with.
+    database: str = field(default="", repr=False)
+    dask: str = ""
+    max_fit_seconds: int = sheets.Workers.max_seconds
+    max_sheets_per_minute: int = 2_000
+    max_storage_gb: float = 20
     export_wait: float = 30  # Seconds that a download waits for current estimates.
 
     def __post_init__(self) -> None:
-        parts = urlsplit(self.base_url)
-        if self.base_url and not (parts.scheme in ("http", "https") and parts.hostname and parts.path in ("", "/")):
-            raise InputError("--base-url must be a scheme and a host, such as http://sheets.example.org:8000.")
-        object.__setattr__(self, "base_url", self.base_url.rstrip("/").lower())
+        if not self.base_url:
+            return
+        if not (found := _BASE_URL.fullmatch(self.base_url)):
+            raise InputError("--base-url must be a scheme, a host and perhaps a path: https://example.org/sheets.")
+        scheme, host, port, path = found.groups("")
+        port = "" if port == _USUAL_PORTS[scheme.lower()] else port  # As browsers write an origin.
+        object.__setattr__(self, "base_url", f"{scheme}://{host}{port}".lower())
+        object.__setattr__(self, "prefix", path or self.prefix)
+
+    @property
+    def storage(self) -> str:
+        """Where sheets are kept, fit to print."""
+        return "PostgreSQL" if self.database else str(self.data)

@@ -24,6 +24,18 @@ def refused(error: InputError) -> Response:
     return _answer(400, "That did not work", str(error))
 
 
+@blueprint.app_errorhandler(sheets.TooMany)
+def too_many(error: sheets.TooMany) -> Response:
+    response = _answer(429, "Too many new sheets", str(error))
+    response.headers["Retry-After"] = "60"
+    return response
+
+
+@blueprint.app_errorhandler(sheets.Full)
+def full(error: sheets.Full) -> Response:
+    return _answer(507, "The server is full", str(error))
+
+
 @blueprint.app_errorhandler(NotFound)
 def not_found(_error: NotFound) -> Response:
     message = "The link may be incomplete, or it was replaced, or its sheet was deleted."
@@ -52,7 +64,8 @@ def busy(_error: sheets.Busy) -> Response:
 @blueprint.app_errorhandler(sheets.DatabaseError)
 def storage_failed(error: sheets.DatabaseError) -> Response:
     _logger.error("Storage failed in %s: %s", request.endpoint, error.orig)
-    return _answer(507, "The server cannot save", f"The server’s storage failed ({error.orig}). Its disk may be full.")
+    message = "The server’s storage failed. Its disk may be full, or its database out of reach."
+    return _answer(507, "The server cannot save", message)  # The driver's words may name a host and a user.
 
 
 @blueprint.app_errorhandler(Exception)

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from flask import Flask
 
-from . import api, assets, edits, errors, exports, guards, history, home, links, sharing, sheet, tabs
+from . import api, assets, bodies, edits, errors, exports, guards, health, history, home, links, sharing, sheet, tabs
 from .bridge import formats, sheets
 from .config import Config
+from .mount import mounted
 from .services import Services
 
 for _resource in (sheet, edits, tabs, exports, history, sharing):
@@ -14,11 +15,13 @@ for _resource in (sheet, edits, tabs, exports, history, sharing):
 
 
 def create_app(config: Config | None = None) -> Flask:
+    config = config or Config()
     app = Flask("gapsheet", root_path=str(Path(__file__).parent.parent))
     app.config.update(MAX_CONTENT_LENGTH=formats.MAX_BYTES, MAX_FORM_MEMORY_SIZE=formats.MAX_BYTES)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["kept_days"] = sheets.KEPT_DAYS
-    app.extensions["gapsheet"] = Services(config or Config())
-    for resource in (guards, errors, assets, home, api, links):
+    app.extensions["gapsheet"] = Services(config)
+    app.wsgi_app = mounted(app.wsgi_app, config)  # type: ignore[assignment]
+    for resource in (guards, bodies, errors, health, assets, home, api, links):
         app.register_blueprint(resource.blueprint)
     return app

@@ -14,8 +14,9 @@ _HEADERS = {
         "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
         "frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
     ),
-    "Referrer-Policy": "same-origin",  # With no-referrer, our own posts would carry `Origin: null`.
+    "Referrer-Policy": "strict-origin",  # No path, which is a link. With no-referrer, posts carry `Origin: null`.
     "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
     "X-Robots-Tag": "noindex, nofollow",
 }
 
@@ -30,6 +31,8 @@ def requested_host() -> str:
 
 @blueprint.before_app_request
 def check_host_and_origin() -> None:
+    if request.endpoint == "health.check":  # A load balancer may use any name, and learns nothing.
+        return
     config, host = services().config, requested_host()
     if host not in (urlsplit(config.base_url).hostname, config.host.lower()) and not is_this_machine(host):
         abort(400, f"This server does not answer to “{host}”. To allow it, start with --base-url http://{request.host}")

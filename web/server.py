@@ -1,21 +1,20 @@
-"""Runs the app under waitress."""
+"""Runs the app until it is told to stop."""
 
-import errno
 import logging
 import re
 import signal
-import sys
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 
-from waitress.server import create_server
-
-from .bridge import InputError, formats, sheets
-from .config import HOST, THREADS, Config
+from .bridge import sheets
+from .config import HOST, Config
 from .factory import create_app
+from .listener import Listener
 from .network import http_url, is_wildcard, url_for_colleagues
 
 _PURGE_EVERY_SECONDS = 3600
+_DRAIN_SECONDS = 8  # Container runtimes kill after 10.
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class _WithoutLinks(logging.Formatter):
@@ -30,44 +29,39 @@ def serve(config: Config) -> None:
     handler.setFormatter(_WithoutLinks("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(handlers=[handler])
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    app, stopped = create_app(config), threading.Event()
-    services = app.extensions["gapsheet"]
-    try:
-        server = create_server(
-            app,
-            host=config.host,
-            port=config.port,
-            threads=THREADS,
-            connection_limit=500,
-            max_request_body_size=2 * formats.MAX_BYTES,  # Above Flask's limit, whose refusal names the size.
-            asyncore_use_poll=True,
-            ident="Gapsheet",
-        )
-    except (OSError, ValueError) as error:
-        services.close()
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise InputError(f"Port {config.port} is in use. Choose another with --port, or make run PORT=…") from error
-        raise InputError(f"Cannot listen on {config.host}, port {config.port}: {error}") from error
-    threading.Thread(target=_purge, args=(services.catalog, stopped), daemon=True).start()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    _announce(config)
-    try:
-        server.run()
-    finally:
-        stopped.set()
-        services.close()
+    app = create_app(config)
+    with closing(app.extensions["gapsheet"]) as services:
+        listener, stopping = Listener(app, config), _stop_on_signal()
+        threading.Thread(target=_purge, args=(services.catalog, stopping), daemon=True).start()
+        _announce(config)
+        listener.serve_until(stopping.is_set)
+        services.fits.close()  # First, so that no request goes on waiting for a fit.
+        listener.drain(_DRAIN_SECONDS)
+
+
+def _stop_on_signal() -> threading.Event:
+    stopping = threading.Event()
+
+    def stop(*_: object) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)  # A second one does not wait.
+        stopping.set()
+
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
+    return stopping
 
 
 def _announce(config: Config) -> None:
     here, public = http_url(HOST if is_wildcard(config.host) else config.host, config.port), url_for_colleagues(config)
-    print(f"Gapsheet is running at {here}")
+    print(f"Gapsheet is running at {here}{config.prefix}")
     if public and public != here:
-        print(f"Colleagues can reach it at {public}")
-    print(f"Sheets are kept in {config.data}. Press Ctrl-C to stop.", flush=True)
+        print(f"Colleagues can reach it at {public}{config.prefix}")
+    print(f"Sheets are kept in {config.storage}. Press Ctrl-C to stop.", flush=True)
 
 
-def _purge(catalog: sheets.Catalog, stopped: threading.Event) -> None:
-    while not stopped.is_set():
+def _purge(catalog: sheets.Catalog, stopping: threading.Event) -> None:
+    while not stopping.is_set():
         with suppress(sheets.DatabaseError):  # A full disk; the next round tries again.
             catalog.purge()
-        stopped.wait(_PURGE_EVERY_SECONDS)
+        stopping.wait(_PURGE_EVERY_SECONDS)

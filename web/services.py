@@ -1,18 +1,25 @@
 """The long-lived parts that handlers use."""
 
+import threading
+
 from flask import current_app
 
 from .bridge import sheets
-from .config import THREADS, Config
+from .config import WAITING_FOR_FITS, Config
+
+_LARGE_BODIES_AT_ONCE = 2
 
 
 class Services:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self._engine = sheets.open_database(config.data)
-        self.catalog = sheets.Catalog(self._engine)
-        self.store = sheets.Store(self._engine)
-        self.fits = sheets.Fits(self._engine, max_waiting=THREADS // 2)
+        self._engine = sheets.open_database(config.data, config.database)
+        quota = sheets.Quota(config.max_storage_gb * 1e9, config.max_sheets_per_minute)
+        workers = sheets.Workers(config.max_fit_seconds, config.dask)
+        self.catalog = sheets.Catalog(self._engine, quota)
+        self.store = sheets.Store(self._engine, quota)
+        self.fits = sheets.Fits(self._engine, WAITING_FOR_FITS, workers, quota)
+        self.large_body_turn = threading.BoundedSemaphore(_LARGE_BODIES_AT_ONCE)
 
     def close(self) -> None:
         self.fits.close()

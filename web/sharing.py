@@ -65,6 +65,8 @@ def _dialog(sheet: sheets.Sheet) -> str:
 
 def _command_for_network(config: Config, with_data: bool) -> str:
     """The command that started this server, opened to the network."""
+    if config != Config(host=config.host, port=config.port, data=config.data):
+        return "--host 0.0.0.0"  # To add to a command that may hold a password.
     options = {"host": "0.0.0.0"}
     if config.port != PORT:
         options["port"] = str(config.port)

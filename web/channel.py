@@ -1,0 +1,71 @@
+"""A waitress connection that turns a body away as soon as its size is known.
+
+By itself waitress takes in the whole of any body before the app hears of it. Past its own limit it hangs up, and a
+client that is still sending sees a broken pipe instead of the reason.
+"""
+
+import time
+from contextlib import suppress
+from socket import SHUT_WR
+from typing import Any
+
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+
+from .bridge import formats
+from .config import LARGE_BODIES, LARGE_BODY_BYTES
+
+TURNED_AWAY = "X-Gapsheet-No-Room"  # A request header, by which the app learns what to answer.
+_LINGER_SECONDS = 30
+
+
+class _Request(HTTPRequestParser):
+    def __init__(self, channel: "Channel") -> None:
+        super().__init__(channel.adj)
+        self._channel = channel
+        self.holds_place = False
+
+    def received(self, data: bytes) -> int:
+        consumed = super().received(data)
+        size = max(self.content_length, self.body_bytes_received)
+        if self.error or size <= LARGE_BODY_BYTES:
+            return consumed
+        self.holds_place = size <= formats.MAX_BYTES and (self.holds_place or self._channel.has_room())
+        if self.holds_place:
+            return consumed
+        self.close()
+        self.body_rcv, self.completed, self.expect_continue = None, True, False
+        self.headers = {**self.headers, "CONTENT_LENGTH": str(size), "CONNECTION": "close", "X_GAPSHEET_NO_ROOM": "1"}
+        self._channel.listens_until = time.monotonic() + _LINGER_SECONDS
+        return len(data)
+
+
+class Channel(HTTPChannel):
+    listens_until = 0.0  # Set once a body is turned away: the rest of it is read and thrown away.
+    _has_answered = False
+    server: Any
+    socket: Any
+
+    def parser_class(self, _adjustments: Any) -> _Request:  # type: ignore[override]
+        return _Request(self)
+
+    def has_room(self) -> bool:
+        """Large bodies wait on disk, and then hold a thread each."""
+        channels = self.server.active_channels.values()
+        requests = [request for channel in channels for request in (channel.request, *channel.requests)]
+        return sum(isinstance(request, _Request) and request.holds_place for request in requests) < LARGE_BODIES
+
+    def received(self, data: bytes) -> bool:
+        if not self.listens_until:
+            return super().received(data)
+        if time.monotonic() > self.listens_until:
+            super().handle_close()
+        return False
+
+    def handle_close(self) -> None:
+        if self.listens_until and self.will_close and not self._has_answered:
+            self._has_answered, self.will_close = True, False
+            with suppress(OSError):
+                self.socket.shutdown(SHUT_WR)
+        else:
+            super().handle_close()

@@ -1,0 +1,21 @@
+"""For load balancers and monitors: whether this server can reach its sheets."""
+
+import logging
+
+from flask import Blueprint
+from flask.typing import ResponseReturnValue
+
+from .bridge import sheets
+from .services import services
+
+blueprint = Blueprint("health", __name__)
+
+
+@blueprint.get("/healthz")
+def check() -> ResponseReturnValue:
+    try:
+        services().catalog.find("view", "")
+    except sheets.DatabaseError as error:
+        logging.getLogger("gapsheet").error("The health check failed: %s", error.orig)
+        return {"status": "no database"}, 503
+    return {"status": "ok"}
