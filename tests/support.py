@@ -1,5 +1,9 @@
 """What several kinds of test share: a real server, and sheets to work on."""
 
+import json
+import os
+import re
+import secrets
 import socket
 import subprocess
 import sys
@@ -11,6 +15,8 @@ import numpy as np
 import psutil
 
 ROOT = Path(__file__).parent.parent
+for _name in [name for name in os.environ if name.startswith("GAPSHEET_")]:
+    del os.environ[_name]  # They may name a real database.
 PAY = {
     "rows": ["North", "East", "South", "West"],
     "columns": ["Law", "Art", "Math"],
@@ -38,6 +44,11 @@ def eventually(condition, seconds=30):
     return result
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def run_command(*arguments, **options):
     return subprocess.run([sys.executable, ROOT / "app.py", *map(str, arguments)], capture_output=True, **options)
 
@@ -45,22 +56,22 @@ def run_command(*arguments, **options):
 class Server:
     """`python app.py` in a process of its own, on loopback."""
 
-    def __init__(self, data, *options):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+    def __init__(self, data, *options, **process_options):
+        self.port, self.process_options = free_port(), process_options
         self.data, self.options, self.url = Path(data), options, f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
 
     def start(self):
         command = [sys.executable, ROOT / "app.py", "--port", str(self.port), "--data", self.data, *self.options]
-        self.process = psutil.Popen(command, stdout=subprocess.PIPE, text=True)
+        self.process = psutil.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, **self.process_options)
         assert self.url in self.process.stdout.readline()
         return self
 
     def stop(self, kill=False):
         self.process.kill() if kill else self.process.terminate()
-        self.process.wait(30)
+        status = self.process.wait(30)
         self.process.stdout.close()
+        return status
 
     def __enter__(self):
         return self.start()
@@ -85,6 +96,25 @@ class Server:
     def entered(self, url):
         """The lines of entered values under the header. It waits for no fit."""
         return self.http.get(f"{url}/entered.csv").raise_for_status().text.splitlines()[1:]
+
+    def set(self, url, **settings):
+        """As the page does."""
+        edits = [
+            {"id": secrets.token_hex(8), "kind": "setting", "name": name, "text": str(value)}
+            for name, value in settings.items()
+        ]
+        self.http.post(f"{url}/edits", data={"edits": json.dumps(edits)}).raise_for_status()
+
+    def create_slow(self, steps=10_000, seed=0):
+        """The edit link of a sheet whose fit is in the long lane, and takes time in proportion to `steps`."""
+        url = self.create(generated(400, 60, seed=seed))[0]
+        self.set(url, steps=steps, rank=60, method="sgd")
+        return url
+
+    def is_in_mid_fit(self, url):
+        """Whether the page's progress bar has moved from where it starts."""
+        found = re.search(r'<progress[^>]* value="([\d.]+)"', self.http.get(f"{url}/live").text)
+        return bool(found) and float(found[1]) > 0.04
 
     def write(self, url, row, column, value):
         return self.http.post(f"{url}/cells", json=[{"row": row, "column": column, "value": value}])

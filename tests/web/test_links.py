@@ -2,6 +2,8 @@ import html
 import json
 import re
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -12,12 +14,29 @@ EDIT = json.dumps([{"id": "a", "kind": "transpose"}])
 
 
 @pytest.fixture(scope="module")
-def routes(tmp_path_factory):
-    """Every (method, path) under a link, from the app's own map, so that a new route is covered too."""
+def rules(tmp_path_factory):
+    """From the app's own map, so that a new route is covered too."""
     app = create_app(data=tmp_path_factory.mktemp("routes"))
     app.extensions["gapsheet"].close()
+    return list(app.url_map.iter_rules())
+
+
+@pytest.fixture
+def every_route(rules, routes, edit_url):
+    """Every (method, URL) of the app."""
+    found = [(method, edit_url + path) for method, path in routes]
+    for rule in rules:
+        if "token" not in rule.arguments:
+            found += [(method, re.sub("<.+?>", "small", rule.rule)) for method in rule.methods - {"HEAD", "OPTIONS"}]
+    assert {("POST", "/api/complete"), ("POST", "/sheets/examples/small"), ("GET", "/")} < set(found)
+    return found
+
+
+@pytest.fixture(scope="module")
+def routes(rules):
+    """Every (method, path) under a link."""
     found = []
-    for rule in app.url_map.iter_rules():
+    for rule in rules:
         if "token" in rule.arguments:
             path = rule.rule.partition("<token>")[2]
             paths = [f"/{name}" for name in re.findall("'(.+?)'", path)] or [path]
@@ -66,9 +85,28 @@ def test_a_viewer_sees_no_past_but_the_version_that_was_sent(server, edit_url, v
     assert server.http.get(f"{view_url}/history").status_code == 403
 
 
-def test_a_write_from_a_foreign_origin_is_refused(server, routes, edit_url):
-    writes = [edit_url + path for method, path in routes if method == "POST"] + ["/api/sheets", "/sheets/blank"]
-    for url in writes:
+def test_a_wrong_link_looks_like_a_deleted_sheet_on_every_route(server, routes, edit_url):
+    server.http.post(f"{edit_url}/delete")
+    for method, path in routes:
+        for headers in ({}, {"Accept": "text/html"}, {"HX-Request": "true"}):
+            urls = (edit_url, f"/edit/{'0' * 32}", edit_url[:-1])
+            answers = [server.http.request(method, url + path, headers=headers) for url in urls]
+            assert {(answer.status_code, answer.text) for answer in answers} == {(404, answers[0].text)}, path
+
+
+def test_no_get_changes_anything(server, every_route):
+    def stored():
+        with closing(sqlite3.connect(server.data / "sheets.sqlite")) as database:
+            return [database.execute(f"SELECT * FROM {table}").fetchall() for table in ("sheets", "changes")]
+
+    before = stored()
+    for _, url in every_route:
+        assert server.http.get(url, params={"edits": EDIT, "row": 1, "column": 5}).status_code < 500, url
+    assert stored() == before
+
+
+def test_a_write_from_a_foreign_origin_is_refused(server, every_route):
+    for url in [url for method, url in every_route if method != "GET"]:
         for origin in ("http://elsewhere.example", "null", "http://127.0.0.1:1"):
             assert server.http.post(url, json=PAY, headers={"Origin": origin}).status_code == 403, url
     assert server.http.post("/api/sheets", json=PAY, headers={"Origin": server.url}).status_code == 201
@@ -79,16 +117,20 @@ def test_this_machines_names_are_accepted(server, host):
     assert server.http.get("/", headers={"Host": host}).status_code == 200
 
 
-def test_another_name_is_refused_with_the_setting_that_allows_it(server, edit_url):
-    response = server.http.get(edit_url, headers={"Host": "elsewhere.example"})
-    assert (response.status_code, "--base-url" in response.text) == (400, True)
+def test_another_name_is_refused_with_the_setting_that_allows_it(server, every_route, edit_url):
+    for method, url in set(every_route) - {("GET", "/healthz")}:
+        response = server.http.request(method, url, headers={"Host": "elsewhere.example"})
+        assert (response.status_code, "--base-url" in response.text) == (400, True), url
+        assert edit_url[-32:] not in response.text
 
 
-def test_every_answer_carries_the_content_policy(server, routes, edit_url):
-    for url in ["/", "/nowhere", *(edit_url + path for method, path in routes if method == "GET")]:
+def test_every_answer_carries_the_content_policy(server, every_route):
+    for url in ["/nowhere", *(url for method, url in every_route if method == "GET" and url != "/plotly.min.js")]:
         headers = server.http.get(url).headers
         assert headers["Content-Security-Policy"].startswith("default-src 'self'")
-        assert (headers["Referrer-Policy"], headers["Cache-Control"]) == ("same-origin", "no-store")
+        assert "frame-ancestors 'none'" in headers["Content-Security-Policy"]
+        assert "noindex" in headers["X-Robots-Tag"]
+        assert (headers["Referrer-Policy"], headers["Cache-Control"]) == ("strict-origin", "no-store")
 
 
 @pytest.mark.parametrize(("role", "other"), [("edit", "view"), ("view", "edit")])

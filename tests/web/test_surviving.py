@@ -69,10 +69,7 @@ def test_workers_exit_when_their_server_is_killed(own_server):
 
 def test_a_fit_that_crashes_twice_is_shown_as_failed_and_the_next_one_runs(own_server):
     server = own_server
-    url = server.create(generated(400, 60))[0]
-    for name, text in (("steps", "10000"), ("method", "sgd")):
-        edits = f'[{{"id": "{name}", "kind": "setting", "name": "{name}", "text": "{text}"}}]'
-        server.http.post(f"{url}/edits", data={"edits": edits})
+    url = server.create_slow()
 
     def has_failed():
         with suppress(psutil.NoSuchProcess):
