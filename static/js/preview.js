@@ -7,6 +7,7 @@ const OUTDATES = {
   delimiter: COLUMN_CHOICES,
   layout: COLUMN_CHOICES,
 };
+const ABOVE_HEADER_PIXELS = 150;
 
 export function startPreview(form) {
   const preview = form.querySelector(".preview");
@@ -57,8 +58,9 @@ export function startPreview(form) {
     form.ariaBusy = String(Boolean(detail.ctx.response?.headers.get("HX-Redirect")));
   });
   preview.addEventListener("htmx:after:settle", () => {
+    const excerpt = preview.querySelector("#file-excerpt");
     if (scrolled === undefined) preview.querySelector("h2")?.focus();
-    else preview.querySelector("#file-excerpt")?.scrollTo(scrolled, 0);
+    excerpt?.scrollTo(scrolled ?? 0, (excerpt.querySelector(".header")?.offsetTop ?? 0) - ABOVE_HEADER_PIXELS);
   });
   form.addEventListener("reset", close);
   form.elements.text.addEventListener("input", close);

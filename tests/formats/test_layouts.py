@@ -25,7 +25,6 @@ def read(text, **choices):
         ",Pay,Grade / a,40000,2 / b,50000,2.5 / c,60000,",
         "Name,Score / Ann,5 / Bo,",
         ",A,B / a,, / b,,",
-        ",A,B / a,<5,<5 / b,7,8 / c,9,10",
         "Name,A,B / Ann,1,2 / Bo,3,4 / Ann (2),5,6",
     ],
 )
@@ -47,6 +46,7 @@ def test_a_clean_table_needs_no_preview(text):
         ("School,Math,Art / North,70,50 / School,Math,Art / South,66,", "header is repeated"),
         ("School,Math,Art / ,(£),(£) / North,70,50 / South,66,", "Rows 1 to 2"),
         ("School,Math,Art / Unit,pounds,pounds / North,70,50 / South,66,", "Rows 1 to 2"),
+        ("School,Math,Art / ,-,- / North,70,50 / South,66,", "Rows 1 to 2"),
         (",Pay, / School,Math,Art / North,70,50 / South,66,", "Rows 1 to 2"),
         ("Code,School,Math,Art / 17,North,70,50 / 4,South,66,", "Skipped the column “Code”"),
         ("School,ISO,Math,Art / North,NOR,70,50 / South,SOU,66,", "Skipped the column “ISO”"),
@@ -93,6 +93,16 @@ def test_other_ways_of_writing_it_give_the_same_table(text):
             "Region | Sex,2020,2021 / N | m,1,2 / N | f,3,4 / S | m,5,6 / S | f,7,",
         ),
         ("North,70,80,90 / South,66,68,75", ",Column 1,Column 2,Column 3 / North,70,80,90 / South,66,68,75"),
+        ("Math\tArt / North\t70\t50 / South\t66\t48", ",Math,Art / North,70,50 / South,66,48"),
+        (",A,B / a,<5,<5 / b,7,8 / c,9,10", ",A,B / a,<5,<5 / b,7,8 / c,9,10"),
+        (
+            "Title,Jobless / Code,MGSX / Unit,% / Released,in May / 1971,4.1 / 1972,4.3",
+            ",Column 1 / 1971,4.1 / 1972,4.3",
+        ),
+        (
+            "Period,2021,2022,2023 / ,Percent,, / a,8.1,5.6E,5 / b,6,F,4",
+            "Period,2021,2022,2023 / a,8.1,5.6,5 / b,6,F,4",
+        ),
         ("Math,Art / 70,50 / 66,48", ",Math,Art / Row 1,70,50 / Row 2,66,48"),
         (",12,10 / 14,11, / ,9,8", ",Column 1,Column 2,Column 3 / Row 1,,12,10 / Row 2,14,11, / Row 3,,9,8"),
         ("Dose,1,2,5,10 / a,9,4,7,3 / b,8,5,6,2", "Dose,1,2,5,10 / a,9,4,7,3 / b,8,5,6,2"),
@@ -111,6 +121,12 @@ def test_a_guess_at_labels_or_numbers_is_previewed(text, table):
         ("u1,A,2 / u1,B,4 / u2,A,5 / u2,C,NA", ",A,B,C / u1,2,4, / u2,5,,"),
         ("RATING,MovieID,UserID,time / 4,10,1,978300760 / 5,9,2,978300761", "UserID,9,10 / 1,,4 / 2,5,"),
         ("Year,Land,GDP / 2021,A,1 / 2020,A,2 / 2021,B,3 / 2020,C,4", "Land,2020,2021 / A,2,1 / B,,3 / C,4,"),
+        ("Who,,Figures / school,major,pay / N,Law,7 / N,Art,5 / S,Law,6", "school,Law,Art / N,7,5 / S,6,"),
+        ("u1,é,1 / u1,e\u0301,2 / u1,é,2 / u2,É,5", ",é,É / u1,1.666667, / u2,,5"),
+        (
+            "Land,Code,Year,Life / A,AA,2020,1 / A,AA,2021,2 / All,,2020,3 / Some,,2021,4 / All,,2021,4",
+            "Land,2020,2021 / A,1,2 / All,3,4 / Some,,4",
+        ),
         ("Pay,School,Major / 70,N,Law / 50,N,Art / 66,S,Law", "School,Law,Art / N,70,50 / S,66,"),
         ("School,Major,Pay / N,Law,7 / ,Art,5 / S,Law,6 / ,Art,4", "School,Law,Art / N,7,5 / S,6,4"),
         ("Land,Code,Year,GDP / A,AA,2020,1 / A,AA,2021,2 / B,BB,2020,3", "Land,2020,2021 / A,1,2 / B,3,"),
@@ -148,6 +164,7 @@ def test_small_whole_numbers_in_three_columns_stay_wide():
         (";A;B / a;1.200;3.400", "decimal", {"decimal": "comma"}, ",A,B / a,1200,3400"),
         (";A;B / a;1,200;3,400", "decimal", {"decimal": "comma"}, ",A,B / a,1.2,3.4"),
         ("\tA\tB / a\t1.250\t950", "decimal", {"decimal": "point"}, ",A,B / a,1.25,950"),
+        ("Name,Pay / Ann,61,000 / Bo,900", "header_row", {"header_row": "1"}, "Name,Pay,Column 2 / Ann,61,0 / Bo,900,"),
         ("1,1,5 / 1,2,3 / 2,1,4 / 2,2,1", "layout", {"layout": "long"}, ",1,2 / 1,5,3 / 2,4,1"),
         (
             "School,Major,Pay,Count / N,Law,7,20 / N,Art,5,30 / S,Law,6,25",

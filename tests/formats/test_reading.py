@@ -55,7 +55,7 @@ def test_labels_survive_their_encoding(encoding):
             ["2021", "2022", "2023"],
             [[5, 6, 7], [3, None, 5]],
         ),
-        (",A\na,1,2", ["a"], ["A", "Column 2"], [[1, 2]]),
+        ("\tA\na\t1\t2", ["a"], ["A", "Column 2"], [[1, 2]]),
     ],
 )
 def test_labels_and_numbers_are_told_apart(text, rows, columns, expected):

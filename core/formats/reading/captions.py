@@ -13,7 +13,7 @@ from .roles import Roles
 
 _LONGEST_TITLE = 200
 _MOST_LINES = 100
-_TITLE_KEY = re.compile(r"(?:title|titel|titre|título|indicator|指标|标题)\s*[:：]\s*", re.IGNORECASE)
+_TITLE_KEY = re.compile(r"(?:title|titel|titre|título|indicator|指标|标题)\s*[:：,]\s*", re.IGNORECASE)
 _NUMBERED_TITLE = re.compile(r"(?:table|tabla|tabelle|tableau|表)\s*\d", re.IGNORECASE)
 
 

@@ -83,7 +83,11 @@ class Column:
         """Capitals and digits, all of one length."""
         lengths = set(map(len, self.sample))
         are_codes = len(lengths) == 1 and all(re.fullmatch(r"[A-Z0-9_.-]+", text) for text in self.sample)
-        return self.is_named_as_code or (are_codes and (bool(self.words) or min(lengths) > 6 or self._is_padded))
+        return (
+            self.is_named_as_code
+            or self.name.endswith("ID")
+            or (are_codes and (bool(self.words) or min(lengths) > 6 or self._is_padded))
+        )
 
     @property
     def is_counter(self) -> bool:

@@ -13,7 +13,7 @@ from .findings import Findings
 from .header import Head
 from .spelling import Kind, Spelling
 
-_RULE = re.compile(r"[-=+]{3,}|:-+:?|-+:|```\w*")  # Lines drawn in plain text, and Markdown's fences.
+_RULE = re.compile(r"[-=+_]{3,}|:-+:?|-+:|```\w*")  # Lines drawn in plain text, and Markdown's fences.
 NOTE = re.compile(
     r"""(?:(?:foot)?notes?|notas?|(?:data[ ])?sources?|fuentes?|fonte|quelle|źródło|last[ ]updated?|updated|exported
     |generated|copyright)\b|注|資料來源|资料来源|数据来源|出典
@@ -55,6 +55,8 @@ def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Fram
     else:
         start = next((place for place, row in enumerate(head.rows) if not _is_title(head, spelling, row)), 0)
         titles, rows = rows[:start], rows[start:]
+    if header and not choices.header_row and (facts := _facts(head, rows)):
+        titles, rows, header, around = np.concatenate([titles, around, rows[:facts]]), rows[facts:], [], []
     if not len(rows):
         raise InputError("The table has labels but no cells. It needs at least one row under its header.")
 
@@ -64,6 +66,22 @@ def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Fram
     frame = Frame(titles.tolist(), header, around, rows[:last][~is_repeat[:last]], rows[last:end].tolist())
     _remark(frame, int(is_repeat[:last].sum()), choices, findings)
     return frame
+
+
+def lacks_corner(spelling: Spelling, frame: Frame) -> bool:
+    """As R writes a table, and as a paste comes that has lost its first tab."""
+    if len(frame.header) != 1 or not len(frame.body) or spelling.cells.delimiter == ",":
+        return False
+    header, body = spelling.kinds[frame.header[0]], spelling.kinds[frame.body[:100]]
+    is_short = header[:-1].all() and not header[-1]
+    return bool(is_short and (body[:, 0] == Kind.WORD).all() and (body[:, -1] == Kind.NUMBER).mean() >= 0.5)
+
+
+def _facts(head: Head, rows: Indices) -> int:
+    """How many rows describe a single series, as "Unit, %" does, before its numbers begin."""
+    first_rows = rows[:50].tolist() if len(head.numeric) == 1 else []
+    start = next((place for place, row in enumerate(first_rows) if head.texts(row, Kind.NUMBER)), 0)
+    return start if sum(map(head.is_heading, first_rows[:start])) >= 3 else 0
 
 
 def _is_title(head: Head, spelling: Spelling, row: int) -> bool:

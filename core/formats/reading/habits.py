@@ -14,7 +14,7 @@ _GAP = re.compile(
 )
 # Status letters ("provisional", "estimated", "break in series") and footnote signs.
 _FLAG = re.compile(
-    r"(?<=[\d%)])(?:\s(?:[bcdefnprsuz]{1,3}|[EPRF])|\s?[*†‡#]{1,3}|\s?\[\w{1,3}\]|\s?\([A-Za-z]{1,2}\))$"
+    r"(?<=[\d%)])(?:\s(?:[bcdefnprsuz]{1,3}|[EPRF])|[EPRpr]|\s?[*†‡#]{1,3}|\s?\[\w{1,3}\]|\s?\([A-Za-z]{1,2}\))$"
 )
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|SGD|Rs\\.?|kr\\.?|zł|Kč|S/\\.?"
 _CURRENCY_WORD = re.compile(rf"^(?:{_CODES})\s?|\s?(?:{_CODES}|元|円)$")

@@ -14,7 +14,7 @@ from .spelling import Kind, Spelling
 _SAMPLED_ROWS = 2_000
 _MOST_TITLE_ROWS = 100
 _MOST_HEADER_ROWS = 6
-_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£¥]|")
+_UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£¥]|")
 _UNIT_LABEL = re.compile(r"\W*(units?|einheit|unité|unidad|jednostka|单位|單位|単位)\W*", re.IGNORECASE)
 
 
@@ -119,7 +119,8 @@ class Head:
         texts, above = self.texts(row), self.texts(row - 1)
         if is_unit_row(self.corner(row), [] if self.has_label(row) and self.has_label(row - 1) else texts):
             return not (self.has_label(row) and (self.texts(row, Kind.NUMBER) or self.texts(row, Kind.GAP)))
-        above_is_partial = "" in above or len(set(above)) < len(above)
+        is_new = (self._kinds[row] > Kind.BLANK) & (self._kinds[row - 1] == Kind.BLANK)
+        above_is_partial = "" in above or len(set(above)) < len(above) or bool(is_new[self.first + 1 :].any())
         if self.texts(row, Kind.NUMBER):
             return self.is_heading(row) and above_is_partial and self.cover(row) >= 0.5
         return self.is_heading(row) and (above_is_partial or not self.has_label(row))

@@ -1,6 +1,7 @@
 """A table with one line a cell: its row, its column and its value."""
 
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from ..entries import ANY_DECIMALS
 from ..limits import check_lines, checked_text
 from ..source import Source
-from ..wording import counted
+from ..wording import counted, listed
 from .cells import Cells, Codes, Indices, numbered
 from .findings import Findings
 from .frame import Frame
@@ -35,6 +36,8 @@ def read_long(spelling: Spelling, frame: Frame, roles: Roles, decimal: str, find
         codes = _without_estimates(cells, codes, cells.codes[body, 3], findings)
     (rows, i), (columns, j) = (_labels(cells, [key[is_placed] for key in part], is_own) for part in parts)
     check_lines(len(rows), len(columns))
+    _remark_on_twins(rows, findings)
+    _remark_on_twins(columns, findings)
     found = read_values(spelling, codes[is_placed], decimal, findings)
     found.numbers["row"], found.numbers["column"] = i, j
     numbers = _averaged(found.numbers[~np.isnan(found.numbers["value"])], rows, columns, findings)
@@ -43,7 +46,9 @@ def read_long(spelling: Spelling, frame: Frame, roles: Roles, decimal: str, find
         clash = np.isin(numbers["row"] * len(columns) + numbers["column"], [r * len(columns) + c for r, c in texts])
         for place in numbers[["row", "column"]][clash].tolist():
             del texts[place]
-    corner = "" if is_own or not header else checked_text(JOINER.join(header[j] for j in roles.row_labels))
+    corner = (
+        "" if is_own or not header else checked_text(JOINER.join(filter(None, (header[j] for j in roles.row_labels))))
+    )
     return Source(rows, columns, numbers, texts, corner=corner, decimal=found.decimal)
 
 
@@ -72,13 +77,21 @@ def _labels(cells: Cells, keys: list[Codes], keep_order: bool) -> tuple[list[str
     np.minimum.at(first, combined, np.arange(len(combined)))
     starts = np.sort(first[first < len(combined)])
     texts = (JOINER.join(filter(None, line)) for line in zip(*(cells.at(key[starts]) for key in keys), strict=True))
-    # A label that wraps in one line and not in the next is the same label.
-    labels, positions = numbered(texts if keep_order else (" ".join(text.split()) for text in texts))
+    # A label that wraps in one line and not in the next, or has its accents composed differently, is the same label.
+    labels, positions = numbered(texts if keep_order else (" ".join(normalize("NFC", t).split()) for t in texts))
     if not keep_order and all(map(str.isdecimal, labels)):
         order = sorted(range(len(labels)), key=lambda place: (len(labels[place]), labels[place]))
         labels, positions = [labels[place] for place in order], np.argsort(order).astype(np.int32)[positions]
     first[combined[starts]] = positions
     return labels, first[combined]
+
+
+def _remark_on_twins(labels: list[str], findings: Findings) -> None:
+    seen: dict[str, str] = {}
+    for label in labels:
+        if (twin := seen.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)) != label:
+            findings.remarks.append(f"Labels that are spelled differently stay apart, such as {listed([twin, label])}.")
+            return
 
 
 def _averaged(numbers: NDArray[Any], rows: list[str], columns: list[str], findings: Findings) -> NDArray[Any]:
@@ -90,10 +103,14 @@ def _averaged(numbers: NDArray[Any], rows: list[str], columns: list[str], findin
     counts, values, kept = np.diff(starts, append=len(order)), numbers["value"], numbers[starts]
     differ = np.minimum.reduceat(values, starts) < np.maximum.reduceat(values, starts)
     means = (np.add.reduceat(values, starts) / counts)[differ]
-    decimals = np.full(len(means), ANY_DECIMALS)
-    for places in range(6, -1, -1):
-        decimals[np.isclose(means, means.round(places), 1e-14, 0)] = places
-    exact = np.where(decimals < 0, means, (means * 10.0**decimals).round() / 10.0**decimals)
+    # A third has no end, so an average stops six decimals after those of its values.
+    given = np.maximum.reduceat(numbers["decimals"], starts)[differ].astype(int)
+    is_short = (np.minimum.reduceat(numbers["decimals"], starts)[differ] >= 0) & (given < 9) & (np.abs(means) < 1e9)
+    exact, decimals = means, np.full(len(means), ANY_DECIMALS)
+    for places in (given + extra for extra in range(6, -1, -1)):
+        rounded = (means * 10.0**places).round() / 10.0**places
+        fits = is_short & ((rounded == exact) | (decimals < 0))
+        exact, decimals = np.where(fits, rounded, exact), np.where(fits, places, decimals)
     kept["value"][differ], kept["decimals"][differ] = exact, decimals
     example = kept[(differ if differ.any() else counts > 1).argmax()]
     findings.remarks.append(

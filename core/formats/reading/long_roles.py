@@ -52,6 +52,10 @@ def _keys(columns: list[Column]) -> list[Column]:
     varied = [column for column in columns if not column.is_constant and not column.is_timestamp]
     keys = [c for c in varied if is_text(c) or (c.is_whole and not c.is_counter and (c.is_time or c.is_named_as_code))]
     keys = without_codes(keys[:12])
+    if len(keys) > 2:
+        across = next((key for key in keys[1:] if key.is_time), keys[1])
+        if distinct_pairs(keys[0], across) == len(across.codes):  # The others are flags, or say the same again.
+            keys = [keys[0], across]
     spare = [column for column in varied[:-1] if column.is_whole and not column.is_counter and column not in keys]
     return sorted(keys + spare[: max(2 - len(keys), 0)], key=lambda column: column.position)
 

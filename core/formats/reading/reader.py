@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from . import own_workbook
 from .captions import captioned
 from .cells import Cells
 from .choices import Choices
-from .columns import describe_columns
+from .columns import Column, describe_columns
 from .delimited import decode, read_delimited
-from .frame import Frame, find_frame
+from .frame import Frame, find_frame, lacks_corner
 from .long import read_long
 from .payload import read_payload
 from .result import Reading
@@ -81,7 +82,26 @@ def _from_workbook(data: bytes, choices: Choices, reading: Reading) -> Source:
 def _from_cells(cells: Cells, choices: Choices, reading: Reading) -> Source:
     reading.cells, spelling = cells, Spelling(cells)
     reading.frame = frame = find_frame(spelling, choices, reading)
+    if not choices.header_row and lacks_corner(spelling, frame):
+        codes = cells.codes.copy()
+        codes[frame.header] = np.roll(codes[frame.header], 1, 1)
+        reading.cells = cells = replace(cells, codes=codes)
+        spelling = Spelling(cells)
+        reading.remarks.append("The header is one cell short, so it is read as starting over the second column.")
     columns = describe_columns(spelling, frame)
+    if not choices.header_row:
+        _check_overflow(cells, columns, reading)
     reading.roles = roles = find_roles(columns, choices, reading)
     source = (read_long if roles.layout == "long" else read_wide)(spelling, frame, roles, choices.decimal, reading)
     return captioned(source, cells, frame, columns, roles)
+
+
+def _check_overflow(cells: Cells, columns: list[Column], reading: Reading) -> None:
+    """Numbers past the header's end, as when a comma inside a number has split it."""
+    named = [column.position for column in columns if any(column.headings)]
+    if named and any(column.numbers for column in columns[named[-1] + 1 :]):
+        overflow = "Some rows have more cells than the header."
+        if cells.delimiter == ",":
+            reading.ask("header_row", f"{overflow} A number with a comma in it must be in quotes.")
+        else:
+            reading.remarks.append(overflow)

@@ -12,6 +12,7 @@ from .roles import Roles
 _ANSWERS = {
     "decimal": "Set `decimal` to point or comma.",
     "layout": "Set `layout` to wide or, for a long table, choose its `row_labels`, `column_labels` and `values`.",
+    "header_row": "Mend the file, or set `header_row` to read it as it stands.",
     "values": "Choose its `row_labels`, `column_labels` and `values`.",
 }
 

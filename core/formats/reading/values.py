@@ -40,7 +40,7 @@ def read_values(spelling: Spelling, codes: Codes, decimal: str, findings: Findin
         findings.remarks.append(f"Dropped the flags after numbers: {listed(flags)}.")
     if unread := [text.text for text in texts.values() if text != ABSENT]:
         examples = listed(list(dict.fromkeys(unread)))
-        findings.asides.append(f"Kept as text in {counted(len(unread), 'cell')}, and not fitted: {examples}.")
+        findings.remarks.append(f"Kept as text in {counted(len(unread), 'cell')}, and not fitted: {examples}.")
     return Values(numbers, texts, decimal)
 
 

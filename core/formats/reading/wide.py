@@ -89,6 +89,8 @@ def _column_labels(cells: Cells, frame: Frame, roles: Roles) -> tuple[list[str],
             line[j] = line[j] or ("" if j in starts else line[j - 1])
         starts |= named
         texts = [line[j] for j in roles.values]
+        if any(labels) and len(texts) > 2 and not any(texts[1:]) and len(set(labels)) == len(labels):
+            texts = texts[:1] * len(texts)  # Merged across the table.
         if len(set(texts)) == 1 and (len(texts) > 1 or units[level]) and (level < last_named or any(labels)):
             shared += filter(None, texts[:1])
         elif not (units[level] and all(text.strip("()[]").isdecimal() for text in texts)):  # Column numbers.
