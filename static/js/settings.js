@@ -13,6 +13,7 @@ function save(field) {
 
 delegate("change", "[data-setting]", save);
 delegate("input", "[data-setting]", (field) => delete field.dataset.posted);
+delegate("click", "[data-sets]", ({ dataset, value }) => change({ kind: "setting", name: dataset.sets, text: value }));
 
 delegate("keydown", "[data-setting].inline", (field, event) => {
   if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;

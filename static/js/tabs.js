@@ -1,48 +1,49 @@
-// The tabs beside the grid, and handing the heatmap's figure to Plotly.
+// The tabs beside the grid: which one is open, when it is asked for again, and what its controls do.
 
-import { filters, holdsTyping } from "./live.js";
-import { $, delegate, on, remember, remembered, urls } from "./page.js";
-import { oneAtATime, send } from "./requests.js";
-import { goToIds } from "./selection.js";
+import { commit } from "./editor.js";
+import { clearFilters, filters, holdsTyping } from "./live.js";
+import { $, SIDES, bySide, delegate, on, remember, remembered } from "./page.js";
+import { drawPlot, loadPlotly, plotSize, showPlot, startPlot } from "./plot.js";
+import { failure, oneAtATime, send } from "./requests.js";
+import { activeIds, goToIds } from "./selection.js";
+import { change } from "./undo.js";
+import { idAt, inView, positionOf, scroller } from "./view.js";
 
 const SETTLE_MS = 120; // The grid comes first: drawing would hold up the next keystroke.
+const PENDING_MS = 350;
 const RETRY_MS = 3000;
-const CONFIG = {
-  showSendToCloud: false, // On by default, and it uploads the data.
-  displaylogo: false,
-  showTips: false,
-};
+const FOLLOW_SELECTION = ["why", "ranking"];
 
-const plot = $("#plot");
-const body = $("#tab-body");
+const [panel, body, trouble] = ["#panel", "#tab-body", "#tab-trouble"].map($);
 const tabs = [...document.querySelectorAll("[role=tab]")];
-let current = tabs.find((tab) => tab.dataset.tab === remembered("tab")) ?? tabs[0];
-let plotly;
-let imageLayout;
-let drawnSize;
+const named = (name) => tabs.find((tab) => tab.dataset.tab === name);
+let current = named(remembered("tab")) ?? tabs[0];
+let asked;
+let hidden; // A cell to go to once the filters that hide it are cleared.
 let timer;
 
-const plotSize = () => `${plot.clientWidth} ${plot.clientHeight}`;
-
-const loadPlotly = () =>
-  (plotly ??= new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: urls.plotly, onload, onerror }));
-  }).catch((error) => {
-    plotly = undefined;
-    throw error;
-  }));
+function question() {
+  const { at, ...choices } = Object.fromEntries(new URLSearchParams(location.search));
+  const { rows: row = -1, columns: column = -1 } = activeIds();
+  const { rows, columns } = inView();
+  return { ...choices, ...filters(), ...plotSize(), row, column, top: rows.start, left: columns.start };
+}
 
 const load = oneAtATime(async () => {
-  const tab = current;
-  const size = { width: $("#panel").clientWidth, height: plot.clientHeight || 500 };
-  const [answer] = await Promise.all([
-    send($("#get-tab"), "GET", tab.dataset.url, { target: "#tab-body", values: { ...size, ...filters() } }),
-    tab === tabs[0] && loadPlotly().catch(() => {}),
+  clearTimeout(timer);
+  const tab = (asked = current);
+  const [answer, canDraw] = await Promise.all([
+    send($("#get-tab"), "GET", tab.dataset.url, { target: "#tab-body", values: question() }),
+    tab !== tabs[0] || loadPlotly(),
   ]);
   if (tab !== current) return;
-  if (!answer.ok || (tab === tabs[0] && !window.Plotly)) return loadSoon(RETRY_MS);
-  plot.hidden = !$("#figure");
-  if (!plot.hidden) await draw(JSON.parse($("#figure").textContent));
+  trouble.hidden = answer.ok && canDraw;
+  if (!trouble.hidden) {
+    trouble.lastElementChild.textContent = `${failure(answer.ok ? {} : answer)} Trying again…`;
+    return loadSoon(RETRY_MS);
+  }
+  if (answer.text.includes("data-pending>")) loadSoon(document.hidden ? RETRY_MS : PENDING_MS);
+  if (panel.ariaBusy !== "true") await drawPlot($("#figure"));
 });
 
 function loadSoon(delay = SETTLE_MS) {
@@ -50,39 +51,68 @@ function loadSoon(delay = SETTLE_MS) {
   timer = setTimeout(load, delay);
 }
 
-async function draw({ data, layout, image }) {
-  const isFirst = plot.hasAttribute("data-loading");
-  plot.removeAttribute("data-loading");
-  drawnSize = plotSize();
-  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // A finger must be able to scroll the page.
-  Object.assign(layout, { width: plot.clientWidth, height: Math.min(layout.height, plot.clientHeight) });
-  imageLayout = image;
-  const download = { name: "Download as PNG", icon: Plotly.Icons.camera, click: downloadImage };
-  await Plotly.react(plot, data, layout, { ...CONFIG, modeBarButtons: [[download, "resetScale2d"]] });
-  if (!isFirst) return;
-  plot.on("plotly_click", ({ points: [{ x, y }] }) => {
-    goToIds({ rows: Number(y.slice(1)), columns: Number(x.slice(1)) });
-  });
+/** While new estimates are on their way, what the tab shows stays, dimmed. */
+function beforeSwap({ detail: { tasks } }) {
+  const isReady = !tasks.some(({ fragment }) => fragment.querySelector("[data-not-ready]"));
+  const keeps = !isReady && body.childElementCount > 0 && !body.querySelector("[data-not-ready]");
+  panel.ariaBusy = String(keeps);
+  if (keeps || asked !== current || holdsTyping(body)) tasks.splice(0);
+  for (const task of tasks) task.swapSpec = { ...task.swapSpec, style: "innerMorph" };
 }
 
-function downloadImage() {
-  const { width, height } = imageLayout;
-  const figure = { data: plot.data, layout: { ...plot.layout, ...imageLayout } };
-  Plotly.downloadImage(figure, { filename: "heatmap", format: "png", width, height, scale: 2 });
+/** A morph leaves alone the state of a control that the user has touched. */
+function resetControls() {
+  for (const menu of body.querySelectorAll("select")) menu.value = menu.querySelector("[selected]")?.value;
+  for (const input of body.querySelectorAll("input")) {
+    input.checked = input.defaultChecked;
+    if (input.type === "text" && input.value !== input.defaultValue) input.value = input.defaultValue;
+  }
 }
 
 function open(tab) {
   current = tab;
   for (const each of tabs) Object.assign(each, { ariaSelected: String(each === tab), tabIndex: each === tab ? 0 : -1 });
-  $("#panel").setAttribute("aria-labelledby", tab.id);
+  panel.setAttribute("aria-labelledby", tab.id);
   remember("tab", tab === tabs[0] ? "" : tab.dataset.tab);
   body.replaceChildren();
-  plot.hidden = tab !== tabs[0];
+  showPlot(tab === tabs[0]);
   load();
 }
 
+function choose({ name, value }) {
+  remember(name, value);
+  load();
+}
+
+/** A line that the link leaves open, such as the labels, becomes the first. */
+function goToCell(ids) {
+  const wanted = bySide((side) => (ids[side] > 0 ? ids[side] : idAt(side, 0)));
+  commit();
+  if (SIDES.every((side) => positionOf(side, wanted[side]) !== undefined)) return goToIds(wanted);
+  hidden = wanted;
+  clearFilters();
+}
+
+const cellOf = ({ dataset }) => ({ rows: Number(dataset.row), columns: Number(dataset.column) });
+
+function listenToControls() {
+  delegate("click", "button[data-choice]", choose);
+  delegate("change", "select[data-choice]", choose);
+  delegate("change", "[data-picks]", (menu) => goToCell({ ...activeIds(), [menu.dataset.picks]: Number(menu.value) }));
+  delegate("click", ".goes[data-row]", (link) => goToCell(cellOf(link)));
+  delegate("click", "[data-marks]", (button) => {
+    const { rows, columns } = cellOf(button);
+    change({ kind: "mark_cells", rows: [rows], columns: [columns], mark: button.dataset.marks });
+  });
+  delegate("click", "[data-opens-tab]", (link) => {
+    open(named(link.dataset.opensTab));
+    current.focus();
+  });
+}
+
 export function startTabs() {
-  $("#get-tab").addEventListener("htmx:before:swap", ({ detail: { tasks } }) => holdsTyping(body) && tasks.splice(0));
+  $("#get-tab").addEventListener("htmx:before:swap", beforeSwap);
+  body.addEventListener("htmx:after:settle", resetControls);
   delegate("click", "[role=tab]", (tab) => tab === current || open(tab));
   delegate("keydown", "[role=tab]", (tab, { key }) => {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
@@ -90,8 +120,16 @@ export function startTabs() {
     open(tabs.at((tabs.indexOf(tab) + step) % tabs.length));
     current.focus();
   });
-  on("rendered", ({ isNews }) => isNews && loadSoon());
-  on("saved", () => current !== tabs[0] && loadSoon());
+  listenToControls();
+  on("rendered", ({ isNews }) => {
+    if (!isNews) return;
+    if (hidden) goToIds(hidden);
+    hidden = undefined;
+    loadSoon();
+  });
+  on("saved", () => current.dataset.tab === "methods" && loadSoon());
+  on("selected", () => FOLLOW_SELECTION.includes(current.dataset.tab) && loadSoon());
+  scroller.addEventListener("scroll", () => $("#figure[data-extent=window]") && loadSoon(), { passive: true });
+  startPlot(loadSoon);
   open(current);
-  new ResizeObserver(() => drawnSize && !plot.hidden && plotSize() !== drawnSize && loadSoon()).observe(plot);
 }

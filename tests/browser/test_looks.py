@@ -4,6 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.tabs import TABS, open_tab
 from tests.support import generated
 
 
@@ -21,8 +22,13 @@ def test_no_page_has_a_serious_accessibility_finding(server, visit, scheme):
     sheet.enter(25, 0, "50000")
     sheet.settled().heatmap()
     found += serious_findings(sheet.page)
-    sheet.page.get_by_role("tab", name="Methods").click()
-    expect(sheet.page.get_by_label("Lowest")).to_be_visible()
+    sheet.enter(0, 2, "692000")
+    sheet.settled().click(0, 1)
+    for name in TABS[1:]:
+        open_tab(sheet, name)
+        found += serious_findings(sheet.page)
+    sheet.button("Learned vectors").click()
+    expect(sheet.page.locator(".map")).to_be_visible()
     found += serious_findings(sheet.page)
     for name in ("Share", "History", "Import", "Export", "Rows"):
         sheet.button(name).click()
@@ -67,15 +73,26 @@ def test_pointing_at_the_heatmap_names_a_cell_and_a_click_selects_it(server, vis
     sheet.until("return document.querySelector('#plot').data?.length")
     area = sheet.page.locator("#plot .nsewdrag")
     area.hover()
-    expect(sheet.page.locator("#plot .hovertext")).to_contain_text(re.compile(r"School .*Major .*\d,\d{3} e"))
+    expect(sheet.page.locator("#plot .hovertext, #plot-hover:visible")).to_contain_text(
+        re.compile(r"School .*Major .*\d,\d{3} e")
+    )
     area.click()
     expect(sheet.selection).to_contain_text(body["columns"][column])
 
 
-def test_the_heatmap_downloads_as_an_image_and_has_no_cloud_button(sheet):
+@pytest.mark.parametrize(("kind", "start"), [("PNG", b"\x89PNG"), ("SVG", b"<svg")])
+def test_the_heatmap_downloads_as_an_image_and_has_no_cloud_button(sheet, kind, start):
     sheet.heatmap()
-    expect(sheet.page.locator("#plot .modebar-btn")).to_have_count(2)
-    sheet.page.locator("#plot").hover()
+    expect(sheet.page.locator("#plot .modebar-btn")).to_have_count(0)
     with sheet.page.expect_download() as download:
-        sheet.page.locator("#plot .modebar-btn").first.click()
-    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+        sheet.button(f"Download as {kind}").click()
+    assert download.value.path().read_bytes().startswith(start)
+
+
+def test_no_tab_is_wider_than_a_phone(server, visit):
+    body = generated(8, 6)
+    body["rows"][0], body["columns"][0] = "北京航空航天大学" * 6, "Unbroken" * 9
+    sheet = visit(server.create(body)[0], viewport={"width": 360, "height": 740}, has_touch=True).settled()
+    for name in TABS:
+        open_tab(sheet, name)
+        assert sheet.page.evaluate("[document.body, panel].every(box => box.scrollWidth <= box.clientWidth)"), name

@@ -105,7 +105,7 @@ def test_totals_are_kept_off_the_colour_scale(server):
 def test_odd_tables_draw_and_export(server, text):
     url = opened(server, text)
     assert len(figure(server, url)["data"]) >= 1
-    for path in ("", "/methods", "/table.xlsx", "/long.csv", "/cell?row=1&column=3"):
+    for path in ("", "/methods", "/ranking", "/checks", "/table.xlsx", "/long.csv", "/cell?row=1&column=3"):
         assert server.http.get(url + path).status_code == 200
 
 

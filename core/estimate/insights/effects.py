@@ -101,5 +101,12 @@ def _fit(known: Known, scale: Scale) -> Effects:
             misses = z - level - effects["rows"][known.rows] - effects["columns"][known.columns]
             variance = float((misses**2).sum() / spare if spare > 0 else z.var())
             if spare > 0:
-                pulls = {side: 1e-12 + min(variance / (effects[side][used[side]].var() + 1e-300), 5) for side in SIDES}
+                pulls = {side: _pull(effects[side][used[side]], counts[side][used[side]], variance) for side in SIDES}
     return Effects(scale, level, effects["rows"], effects["columns"], variance**0.5)
+
+
+def _pull(effects: Floats, counts: Floats, noise: float) -> float:
+    """The noise's variance over that of the true effects, which is what the noise leaves unexplained of theirs."""
+    seen = float(effects.var())
+    true = max(seen - noise * float((1 / counts).mean()), seen / 4, noise / 20, 1e-300)
+    return 1e-12 + noise / true

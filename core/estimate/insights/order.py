@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..arrays import Floats, Indices, mean, median
+from ..layout import Lines
 from .known import Side
 
 ORDERS = ("entered", "average", "label", "similar")
@@ -20,7 +21,7 @@ def arranged(values: Floats, labels: Sequence[str], side: Side, by: str, mixed_u
         raise InputError(f"There is no order {by!r}; choose one of {', '.join(ORDERS)}.")
     if by == "label":
         return by_label(labels)
-    if by == "entered" or not values.size or (by == "average" and mixed_units and side == "columns"):
+    if by == "entered" or not values.size or (side == "columns" and _stay_put(values, labels, by, mixed_units)):
         return np.arange(len(labels))
     if by == "similar" or mixed_units:
         values = _on_one_scale(values)
@@ -31,6 +32,12 @@ def by_label(labels: Sequence[str]) -> Indices:
     """Ignoring case, and with 2 before 10."""
     keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.casefold()) for label in labels]
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+
+
+def _stay_put(values: Floats, labels: Sequence[str], by: str, mixed_units: bool) -> bool:
+    """Columns that are a sequence, such as years, read best in their order; unlike units have no order by average."""
+    is_sequence = Lines.of(tuple(labels), (~np.isnan(values)).sum(0) == 0, values.T).places is not None
+    return is_sequence or (by == "average" and mixed_units)
 
 
 def _on_one_scale(values: Floats) -> Floats:

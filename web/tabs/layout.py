@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .bridge import sheets
-from .colours import SCALE
-from .plot_text import escaped, tick_label, wrapped
+from ..bridge import sheets
+from .colours import Palette
+from .plot_text import escaped, tick_labels, wrapped
 
 _CLEAR = "rgba(0,0,0,0)"
 _INK = "#5c6475"  # For images; in the page, the stylesheet follows the theme.
-_KEYS = {"numbers": "≈ marks an estimate.", "dots": "A dot marks an estimate.", "hover": "Gaps hold estimates."}
 
 
 def line_names(ids: Sequence[int]) -> list[str]:
@@ -17,30 +16,30 @@ def line_names(ids: Sequence[int]) -> list[str]:
     return [f"#{line}" for line in ids]
 
 
-def page_layout(block: sheets.Block, ticks: dict[float, str], width: int, height: int) -> dict[str, Any]:
-    table, is_narrow = block.table, width < 460
-    across = {"side": "top", "range": [-0.5, len(block.columns) - 0.5], "autotickangles": [0, -45, -90]}
-    down = {"range": [len(block.rows) - 0.5, -0.5]}
+def page_layout(
+    table: sheets.Table, rows: Sequence[int], columns: Sequence[int], ticks: dict[float, str], width: int
+) -> dict[str, Any]:
+    is_narrow = width < 460
+    across = {"side": "top", "range": [-0.5, len(columns) - 0.5], "autotickangles": [0, -45, -90]}
+    down = {"range": [len(rows) - 0.5, -0.5]}
     return {
-        "xaxis": _axis(table.columns, block.columns, 12 if is_narrow else 22) | across,
-        "yaxis": _axis(table.rows, block.rows, 16 if is_narrow else 26) | down,
+        "xaxis": _axis(table.columns, columns, 12 if is_narrow else 22) | across,
+        "yaxis": _axis(table.rows, rows, 16 if is_narrow else 26) | down,
         "coloraxis": _colour_axis(ticks, is_below=is_narrow),
-        "height": min(height, 200 + 56 * len(block.rows)),
+        "height": 200 + 56 * len(rows),  # At most: the page has its own say.
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8, "pad": 3},
         "font": {"family": "Inter, system-ui, sans-serif", "size": 11, "color": _INK},
         "hoverlabel": {"bgcolor": "#1c2030", "font": {"color": "#fff", "size": 12}, "align": "left"},
-        "modebar": {"bgcolor": _CLEAR, "color": "#8a92a3", "activecolor": "#4166e0"},
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
         "separators": ".," if table.settings.decimal == "." else ",.",
         "showlegend": False,
-        "uirevision": f"{hash((tuple(block.rows), tuple(block.columns)))}",  # Zoom lasts while the lines do.
     }
 
 
-def image_layout(table: sheets.Table, marks: str) -> dict[str, Any]:
+def image_layout(table: sheets.Table, key: str) -> dict[str, Any]:
     """A downloaded image leaves the page behind, so it carries its own title, description and key."""
-    subtitle = "<br>".join(filter(None, [wrapped(table.settings.description, 150), _KEYS[marks]]))
+    subtitle = "<br>".join(filter(None, [wrapped(table.settings.description, 150), key]))
     title = {
         "text": escaped(sheets.shortened(table.settings.heading, 90)),
         "subtitle": {"text": subtitle},
@@ -54,8 +53,14 @@ def image_layout(table: sheets.Table, marks: str) -> dict[str, Any]:
     return {"title": title, "paper_bgcolor": "#fff", "width": 1100, "height": 900}
 
 
+def colour_scales(palette: Palette) -> dict[str, list[tuple[float, str]]]:
+    """The page picks the one for its theme."""
+    themes = zip(("light", "dark"), map(str.split, palette), strict=True)
+    return {theme: [(k / (len(steps) - 1), colour) for k, colour in enumerate(steps)] for theme, steps in themes}
+
+
 def _axis(axis: sheets.Axis, ids: Sequence[int], label_length: int) -> dict[str, Any]:
-    aliases = dict(zip(line_names(ids), (tick_label(axis.label(line), label_length) for line in ids), strict=True))
+    aliases = dict(zip(line_names(ids), tick_labels([*map(axis.label, ids)], label_length), strict=True))
     return {"type": "category", "labelalias": aliases, "automargin": True, "showgrid": False, "ticks": ""}
 
 
@@ -65,5 +70,4 @@ def _colour_axis(ticks: dict[float, str], is_below: bool) -> dict[str, Any]:
     bar = {"tickvals": list(ticks), "ticktext": list(ticks.values()), "thickness": 10, "outlinewidth": 0, "xpad": 6}
     if is_below:
         bar |= {"orientation": "h", "y": 0, "yanchor": "top"}
-    steps = [[place / (len(SCALE) - 1), colour] for place, colour in enumerate(SCALE)]
-    return {"cmin": 0, "cmax": 1, "colorscale": steps, "colorbar": bar}
+    return {"cmin": 0, "cmax": 1, "colorbar": bar}

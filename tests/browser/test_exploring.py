@@ -1,0 +1,145 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.tabs import open_tab
+from tests.support import eventually, generated
+
+
+def example(server, visit, name):
+    return visit(server.url + server.http.post(f"/sheets/examples/{name}").headers["Location"]).settled()
+
+
+def axis_range(sheet):
+    return sheet.page.evaluate("plot.layout.yaxis.range")
+
+
+def drag_to_zoom(sheet):
+    box, mouse = sheet.page.locator("#plot .nsewdrag").bounding_box(), sheet.page.mouse
+    mouse.move(box["x"] + 5, box["y"] + 5)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
+    mouse.up()
+    expect(sheet.button("Zoom out")).to_be_visible()
+
+
+def test_a_viewer_sees_the_senders_view_order_colours_and_zoom(server, visit):
+    sheet = example(server, visit, "salaries")
+    plain = sheet.heatmap()
+    for label, value in (("Show", "surprise"), ("Colour", "column"), ("Order", "average")):
+        sheet.page.get_by_label(label, exact=True).select_option(value)
+    eventually(lambda: sheet.heatmap()["y"] != plain["y"])
+    drag_to_zoom(sheet)
+    viewer = visit(sheet.link("view"))
+    assert viewer.heatmap()["z"] == sheet.heatmap()["z"] != plain["z"]
+    assert axis_range(viewer) == pytest.approx(axis_range(sheet), abs=0.01)
+    expect(viewer.page.get_by_label("Show", exact=True)).to_have_value("surprise")
+
+
+def test_a_zoom_survives_an_edit_until_it_is_undone(server, visit):
+    sheet = example(server, visit, "salaries")
+    before, whole = sheet.heatmap()["z"], axis_range(sheet)
+    drag_to_zoom(sheet)
+    zoomed = axis_range(sheet)
+    sheet.enter(0, 0, "80000")
+    eventually(lambda: sheet.heatmap()["z"] != before)
+    assert axis_range(sheet) == pytest.approx(zoomed, abs=0.01)
+    sheet.button("Zoom out").click()
+    eventually(lambda: axis_range(sheet) == whole != zoomed)
+    assert "zoom" not in sheet.page.url
+
+
+def test_the_heatmap_outlines_the_cell_selected_in_the_grid(sheet):
+    sheet.heatmap()
+    sheet.click(2, 1)
+    box = sheet.page.locator("#plot-cursor").bounding_box()
+    sheet.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(sheet.page.locator("#plot .hovertext")).to_contain_text(re.compile("South.*Art.*41"))
+
+
+def test_why_follows_the_selection_and_a_viewer_finds_the_swaying_value(sheet, visit):
+    sheet.click(1, 2)
+    sheet.button("Why?").click()
+    expect(sheet.page.locator("#panel h2")).to_have_text("East / Math")
+    sheet.click(2, 0)
+    expect(sheet.page.locator("#panel h2")).to_have_text("South / Law")
+    expect(sheet.page).to_have_url(re.compile("cell=3-5"))
+    viewer = visit(sheet.link("view"))
+    viewer.button("Find the value that sways it most").click()
+    expect(viewer.page.locator("#sway")).to_contain_text("It is swayed most by")
+    name = viewer.page.locator("#sway .goes").inner_text()
+    viewer.page.locator("#sway .goes").click()
+    expect(viewer.selection).to_contain_text(f"{name}:")
+
+
+def test_a_ranking_is_picked_narrowed_shared_and_follows_an_edit(sheet, visit):
+    panel = open_tab(sheet, "Ranking")
+    sheet.button("Within a column").click()
+    sheet.page.get_by_label("Which column").select_option(label="Math")
+    expect(panel.locator(".ranks .goes")).to_have_text(["West", "North", "East", "South"])
+    sheet.enter(3, 2, "78")
+    expect(panel.locator(".ranks .goes").first).to_have_text("North")
+    sheet.button("Estimates only").click()
+    expect(panel.locator("#verdict")).to_contain_text("East, if it exists,")
+    panel.locator(".ranks .goes").click()
+    assert sheet.active() == (1, 2)
+    expect(sheet.page).to_have_url(re.compile("cell=2-7"))
+    expect(visit(sheet.link("view")).page.locator("#verdict")).to_contain_text("East, if it exists,")
+    sheet.click(0, 0)
+    expect(sheet.page.get_by_label("Which column")).to_have_value("5")
+
+
+def test_a_suspect_is_dismissed_and_a_gap_is_marked_as_not_existing(server, visit):
+    body = generated(12, 8, known=0.8, seed=1)
+    body["values"][0][0] *= 10
+    sheet = visit(server.create(body)[0]).settled()
+    panel = open_tab(sheet, "Checks")
+    expect(panel.locator("#suspects")).to_contain_text("10 times too large")
+    viewer = visit(sheet.link("view"))
+    expect(viewer.page.locator("#collect li")).to_have_count(10)
+    expect(viewer.page.locator("#panel .button")).to_have_count(0)
+
+    panel.get_by_role("button", name="It is right").click()
+    expect(sheet.page.locator("#grid .suspect")).to_have_count(0)
+    panel.get_by_role("button", name="Doubt again").click()
+    expect(sheet.page.locator("#grid .suspect")).to_have_count(1)
+
+    first = panel.locator("#collect .goes").first.inner_text()
+    panel.get_by_role("button", name=f"Does not exist: {first}").click()
+    expect(panel.locator("#collect")).to_contain_text("1 gap is marked as not existing")
+    expect(panel.locator("#collect li")).to_have_count(10)
+    expect(panel.locator("#collect")).not_to_contain_text(first)
+
+
+def test_methods_tells_the_articles_story_and_a_bar_sets_the_rank(server, visit):
+    sheet = example(server, visit, "small")
+    panel = open_tab(sheet, "Methods")
+    expect(panel.locator("#story tbody tr").first).to_have_text(re.compile(r"Computing\s*9,900\s*15,000"))
+    panel.locator("#card-svd .scatter").click()
+    assert sheet.estimates() == pytest.approx([9898.5, 9571.95], abs=0.05)
+    sheet.button("Keep 3").click()
+    assert sheet.estimates() == pytest.approx([9900, 9900])
+    expect(sheet.page.get_by_label("Rank", exact=True)).to_have_value("3")
+    sheet.button("Undo").click()
+    sheet.button("Undo").click()
+    expect(sheet.page.locator("#method-auto")).to_be_checked()
+    expect(sheet.page.get_by_label("Rank", exact=True)).to_have_value("")
+
+
+def test_only_the_open_tab_is_asked_for(sheet):
+    sheet.heatmap()
+    open_tab(sheet, "Ranking")
+    asked = []
+    sheet.page.on("request", lambda request: asked.append(request.url.split("?")[0].rsplit("/", 1)[1]))
+    sheet.enter(0, 0, "71")
+    sheet.settled().page.wait_for_timeout(400)
+    assert set(asked) - {"edits", "live", "cell", "icon.svg"} == {"ranking"}
+
+
+def test_a_tab_that_cannot_be_loaded_says_so_and_recovers(sheet):
+    sheet.page.route("**/checks?*", lambda route: route.abort())
+    sheet.page.get_by_role("tab", name="Checks").click()
+    expect(sheet.page.locator("#tab-trouble")).to_contain_text("The server cannot be reached.")
+    sheet.page.unroute("**/checks?*")
+    expect(sheet.page.locator("#collect")).to_be_visible()

@@ -1,0 +1,74 @@
+"""The Checks tab: entered values to look at again, and gaps to collect next."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from flask import Blueprint, render_template
+
+from ..bridge import formats, insights, sheets
+from .exploration import Exploration
+
+blueprint = Blueprint("checks", __name__)
+_PICKS = 10
+_QUICK_SECONDS = 0.25
+
+
+@blueprint.get("/checks")
+def show() -> str:
+    sheet = Exploration()
+    table, task, model = sheet.table, sheet.task, sheet.insights.model
+    job = None
+    if not sheet.is_huge and len(task.problem.values):
+        arguments = task.problem, model, _PICKS, None
+        job = sheet.aside("collect", task.key, insights.collect_next, *arguments, wait=_QUICK_SECONDS)
+    return render_template(
+        "tabs/checks.html",
+        table=table,
+        suspects=list(_suspects(sheet)),
+        too_few=model.accuracy.verdict == "too_few",
+        is_huge=sheet.is_huge,
+        job=job,
+        picks=list(_picks(sheet, job.result)) if job and job.result else [],
+        absent=len(task.problem.absent),
+    )
+
+
+def _suspects(sheet: Exploration) -> Iterator[dict[str, Any]]:
+    suspects = sheet.fit.suspects()
+    for key, entry in sheet.table.entries_at(suspects).items():
+        if isinstance(entry, formats.Number):
+            yield {
+                "key": key,
+                "name": sheets.cell_name(sheet.table, key),
+                "figure": formats.show_number(entry, sheet.table.settings.decimal),
+                "expected": sheet.style(key[1]).roughly(suspects[key]),
+                "slip": _slip(entry.value, suspects[key]),
+                "confirmed": entry.mark == formats.Mark.CONFIRMED,
+            }
+
+
+def _slip(value: float, expected: float) -> str:
+    """The slipped decimal point that would explain a value, if one does."""
+    if value * expected <= 0:
+        return ""
+    digits = math.log10(value / expected)
+    if not 1 <= abs(round(digits)) <= 6 or abs(digits - round(digits)) > 0.2:
+        return ""
+    return f"It may be {10 ** abs(round(digits)):,} times too {'large' if digits > 0 else 'small'}."
+
+
+def _picks(sheet: Exploration, cells: list[tuple[int, int]]) -> Iterator[dict[str, Any]]:
+    known = sheet.insights.entered
+    in_row, in_column = known.sums("rows"), known.sums("columns")
+    for row, column in cells:
+        key, found = sheet.key((row, column)), sheet.insights.model.predict(row, column)
+        numbers = float(found.values), float(found.low), float(found.high)
+        yield {
+            "key": key,
+            "name": sheets.cell_name(sheet.table, key),
+            "span": "" if np.isnan(numbers).any() else sheet.style(key[1]).span(*numbers),
+            "in_row": sheets.counted(int(in_row[row]), "value"),
+            "in_column": int(in_column[column]),
+        }

@@ -1,0 +1,109 @@
+"""What every tab starts from: the sheet's current fit, read by the ids of its lines, and the choices in the URL."""
+
+import hashlib
+import pickle
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from flask import request
+
+from ..bridge import estimate, formats, insights, sheets
+from ..links import visit
+from ..services import services
+
+T = TypeVar("T")
+Choice = TypeVar("Choice", bound=str)
+
+
+class NotReady(Exception):
+    """The tab needs the estimates of the table as it now is."""
+
+    def __init__(self, fit: sheets.Fit) -> None:
+        self.fit = fit
+
+
+@dataclass(eq=False)
+class _Memo:
+    """What is worked out once for a table. It must not refer to the table, which would then be kept for ever."""
+
+    task: sheets.Task
+    found: insights.Insights | None = None
+
+    @cached_property
+    def content(self) -> str:
+        """Unlike the task's key, it stays the same when the method changes."""
+        return hashlib.sha256(pickle.dumps(self.task.problem)).hexdigest()
+
+    @cached_property
+    def indices(self) -> dict[sheets.Side, dict[int, int]]:
+        ids = zip(sheets.SIDES, (self.task.row_ids, self.task.column_ids), strict=True)
+        return {side: {line: index for index, line in enumerate(lines.tolist())} for side, lines in ids}
+
+
+_memos: WeakKeyDictionary[sheets.Table, _Memo] = WeakKeyDictionary()
+
+
+class Exploration:
+    """A line has an id in the sheet, and an index in the problem unless it is left out of the fit."""
+
+    def __init__(self) -> None:
+        self.table, self.fit = visit().table, visit().fit()
+
+    @cached_property
+    def _memo(self) -> _Memo:
+        return _memos.get(self.table) or _memos.setdefault(self.table, _Memo(sheets.Task.of(self.table)))
+
+    @property
+    def task(self) -> sheets.Task:
+        return self._memo.task
+
+    @property
+    def is_current(self) -> bool:
+        return self.fit.estimates is not None and not self.fit.running
+
+    @property
+    def insights(self) -> insights.Insights:
+        if self.fit.estimates is None or self.fit.running:
+            raise NotReady(self.fit)
+        self._memo.found = self._memo.found or insights.Insights(self.task.problem, self.fit.estimates.model)
+        return self._memo.found
+
+    @property
+    def is_huge(self) -> bool:
+        """Too large for anything that holds every cell."""
+        return self.table.shape[0] * self.table.shape[1] > estimate.MAX_CELLS
+
+    def index(self, side: sheets.Side, line: int) -> int | None:
+        return self._memo.indices[side].get(line)
+
+    def id(self, side: sheets.Side, index: int) -> int:
+        return int((self.task.row_ids if side == "rows" else self.task.column_ids)[index])
+
+    def key(self, cell: Iterable[int]) -> tuple[int, int]:
+        row, column = cell
+        return self.id("rows", row), self.id("columns", column)
+
+    def style(self, column: int) -> formats.Style:
+        return self.table.styles[self.table.columns.position[column]]
+
+    def cell(self, key: tuple[int, int]) -> formats.Cell:
+        return sheets.Block(self.table, self.fit.estimates, key[:1], key[1:]).cells[0][0]
+
+    def aside(
+        self, name: Hashable, depends_on: Hashable, function: Callable[..., T], *arguments: Any, wait: float = 0
+    ) -> sheets.Aside[T]:
+        """Slow work, in a worker. It is redone when the table's content or `depends_on` changes."""
+        who, key = (visit().sheet.id, visit().pinned, name), (name, self._memo.content, depends_on)
+        return services().fits.aside(who, key, function, *arguments, wait=wait)
+
+
+def chosen(name: str, options: Iterable[Choice], default: Choice) -> Choice:
+    return next((option for option in options if option == request.args.get(name)), default)
+
+
+def selected() -> tuple[int, int]:
+    """The ids of the selected cell's row and column."""
+    return request.args.get("row", -1, int), request.args.get("column", -1, int)

@@ -1,0 +1,54 @@
+"""The Methods tab: every method tried on this table, a look inside two of them, and the sheet's settings."""
+
+from dataclasses import replace
+from typing import Any
+
+from flask import Blueprint, render_template
+
+from ..bridge import estimate, formats, insights, sheets
+from . import comparison, workings
+from .exploration import Exploration, chosen
+
+blueprint = Blueprint("methods", __name__)
+_CHEAPEST_FIRST = ("average", "svd", "auto", "sgd")
+
+
+@blueprint.get("/methods")
+def show() -> str:
+    sheet = Exploration()
+    settings, estimates = sheet.table.settings, sheet.fit.estimates
+    is_sparse = sheet.is_huge or bool(estimates and estimates.model.is_sparse)
+    inside = chosen("inside", ["svd", "sgd"], "sgd" if settings.method == "sgd" else "svd")
+
+    def number(value: float | None) -> str:
+        if value is None or abs(value) == float("inf"):
+            return "" if value is None else "none"
+        return formats.show_number(formats.Number(float(value)), settings.decimal)
+
+    return render_template(
+        "tabs/methods.html",
+        settings=settings,
+        defaults=estimate.DEFAULTS,
+        bounds=estimates.model.bounds if estimates else (None, None),
+        number=number,
+        is_sparse=is_sparse,
+        is_huge=sheet.is_huge,
+        inside=inside,
+        **_tried(sheet, inside, is_sparse) if not sheet.is_huge and sheet.table.fitted.any() else {},
+    )
+
+
+def _tried(sheet: Exploration, inside: str, is_sparse: bool) -> dict[str, Any]:
+    """Each part is shown as it arrives. The settings never wait for them."""
+    settings = {method: replace(sheet.table.settings, method=method).for_fit() for method in _CHEAPEST_FIRST}
+    jobs: dict[str, sheets.Aside[insights.Trial]] = {
+        method: sheet.aside(("trial", method), wanted, insights.trial, sheet.task.problem, wanted)
+        for method, wanted in settings.items()
+    }
+    if not sheet.is_current:
+        return {"jobs": jobs, "inside_job": sheets.Aside(progress=sheet.fit.progress, error=sheet.fit.error)}
+    trials = {method: job.result for method, job in jobs.items() if job.result}
+    tried = {"jobs": jobs, "cards": comparison.cards(sheet, trials), "story": comparison.story(sheet, trials)}
+    if is_sparse or not len(sheet.insights.entered.values):
+        return tried
+    return tried | (workings.of_svd if inside == "svd" else workings.of_sgd)(sheet, settings[inside])
