@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
-import numpy as np
 from flask import request
 
 from .bridge import formats, sheets
@@ -100,10 +99,7 @@ class Grid:
 
     def pixels(self) -> dict[str, int]:
         """Sizes come from the whole table, so that scrolling never changes them."""
-        numbers = self.table.numbers
-        whole_digits = np.log10(np.abs(numbers["value"]).clip(1, 1e15)).astype(int) + 1
-        decimals = np.where(numbers["decimals"] == formats.ANY_DECIMALS, 15, numbers["decimals"])
-        characters = int((whole_digits * 4 // 3 + decimals).max(initial=0)) + 2
+        characters = self.table.longest_number + 2
         row_label = max(map(_width, (self.table.settings.corner, *self.table.rows.labels)))
         column_label = max(map(_width, self.table.columns.labels), default=0)
         longest_word = max((_width(word) for label in self.table.columns.labels for word in label.split()), default=0)

@@ -86,7 +86,17 @@ class Table:
     @cached_property
     def positions(self) -> tuple[Indices, Indices]:
         """The row and column position of each of `numbers`."""
-        return locate(self.numbers["row"], self.rows.ids), locate(self.numbers["column"], self.columns.ids)
+        return self._positions_of(self.numbers)
+
+    def _positions_of(self, numbers: NDArray[Any]) -> tuple[Indices, Indices]:
+        return locate(numbers["row"], self.rows.ids), locate(numbers["column"], self.columns.ids)
+
+    @cached_property
+    def longest_number(self) -> int:
+        """About how many digits and separators it takes."""
+        whole_digits = np.log10(np.abs(self.numbers["value"]).clip(1, 1e15)).astype(int) + 1
+        decimals = np.where(self.numbers["decimals"] == ANY_DECIMALS, 15, self.numbers["decimals"])
+        return int((whole_digits * 4 // 3 + decimals).max(initial=0))
 
     @cached_property
     def fitted(self) -> NDArray[np.bool_]:
@@ -106,12 +116,13 @@ class Table:
 
     def styles_of(self, chosen: NDArray[np.bool_]) -> list[Style]:
         """For each column, the unit that most of the chosen numbers carry, and the most decimals that any has."""
-        width, columns, numbers = len(self.columns), self.positions[1][chosen], self.numbers[chosen]
-        counts = np.bincount(columns * len(UNITS) + numbers["unit"], minlength=width * len(UNITS))
+        width, columns = len(self.columns), self.positions[1][chosen]
+        unit, places = (self.numbers[name][chosen].astype(np.intp) for name in ("unit", "decimals"))
+        counts = np.bincount(columns * len(UNITS) + unit, minlength=width * len(UNITS))
         units = counts.reshape(width, len(UNITS)).argmax(1)
-        decimals = np.zeros(width, np.int8)
-        np.maximum.at(decimals, columns, np.ascontiguousarray(numbers["decimals"]))
-        decimals[columns[numbers["decimals"] == ANY_DECIMALS]] = ANY_DECIMALS
+        decimals = np.zeros(width, np.intp)
+        np.maximum.at(decimals, columns, places)
+        decimals[columns[places == ANY_DECIMALS]] = ANY_DECIMALS
         return [Style(UNITS[u], d, self.settings.decimal) for u, d in zip(units, decimals.tolist(), strict=True)]
 
     def within(self, rows: Collection[int], columns: Collection[int]) -> NDArray[np.bool_]:
@@ -134,9 +145,14 @@ class Table:
         replaced = self.within({row for row, _ in entries}, {column for _, column in entries})
         replaced[replaced] = [key in entries for key in self.numbers[["row", "column"]][replaced].tolist()]
         texts = {key: entry for key, entry in {**self.texts, **entries}.items() if isinstance(entry, Text)}
-        numbers = np.concatenate([np.compress(~replaced, self.numbers), packed(entries)])
+        added = packed(entries)
+        numbers = np.concatenate([np.compress(~replaced, self.numbers), added])
         check_values(len(numbers) + len(texts))
-        return replace(self, numbers=numbers, texts=texts)
+        table = replace(self, numbers=numbers, texts=texts)
+        if "positions" in vars(self):  # Finding them all again would be most of an edit's time in a large table.
+            pairs = zip(self.positions, self._positions_of(added), strict=True)
+            vars(table)["positions"] = tuple(np.concatenate([old[~replaced], new]) for old, new in pairs)
+        return table
 
     def transposed(self) -> "Table":
         numbers = self.numbers.copy()
