@@ -81,8 +81,6 @@ def _unquoted_lines(text: str, delimiter: str, error: _BadQuote) -> Iterator[lis
 
 
 def _sniff_delimiter(text: str) -> str:
-    import clevercsv
-
     # A title has no say, so only lines with a digit or a tab are shown.
     lines = text[:_HEAD_CHARACTERS].splitlines()
     lines = [line for line in lines if re.search(r"[\d\t]", line)][:_HEAD_LINES] or lines[:_HEAD_LINES]
@@ -96,5 +94,7 @@ def _sniff_delimiter(text: str) -> str:
         )
     if len(signs) == 1:
         return signs[0]
+    import clevercsv
+
     dialect = clevercsv.Sniffer().sniff(head, delimiters=signs)
     return (dialect and dialect.delimiter) or signs[0]

@@ -1,0 +1,75 @@
+"""Times reading files, beside pandas in the same run: python -m bench.reading"""
+
+import io
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import openpyxl
+import pandas as pd
+
+from core.formats import examine
+
+
+def seconds(action: Callable[[], object]) -> float:
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def read_with(peer: Callable[[io.BytesIO], object], data: bytes) -> object:
+    return peer(io.BytesIO(data))
+
+
+def wide_files() -> Iterator[tuple[str, bytes, Callable[[io.BytesIO], object]]]:
+    values = np.random.default_rng(0).lognormal(10, 1, (1000, 200)).round(2)
+    frame = pd.DataFrame(values, [f"École {i}" for i in range(1000)], [f"Major {j}" for j in range(200)])
+    yield "1000 x 200 CSV", frame.to_csv().encode(), partial(pd.read_csv, index_col=0)
+    text = frame.to_csv(sep=";", decimal=",").encode("cp1252")
+    yield "The same, Windows-1252, decimal commas", text, partial(pd.read_csv, sep=";", decimal=",", encoding="cp1252")
+    frame.to_excel(file := io.BytesIO())
+    yield "The same, XLSX", file.getvalue(), partial(pd.read_excel, index_col=0, engine="calamine")
+
+
+def long_files() -> Iterator[tuple[str, bytes, Callable[[io.BytesIO], object]]]:
+    random, count = np.random.default_rng(0), 1_000_000
+    users, items = np.divmod(np.sort(random.choice(6040 * 3706, count, replace=False)), 3706)
+    frame = pd.DataFrame({"user": users, "item": items, "rating": random.integers(1, 11, count) / 2})
+
+    def by_pair(file: io.BytesIO) -> object:
+        return pd.read_csv(file).groupby(["user", "item"])["rating"].mean()
+
+    yield "A million ratings", frame.to_csv(index=False).encode(), by_pair
+    frame["timestamp"] = random.integers(9e8, 1e9, count)
+    yield "The same, with timestamps", frame.to_csv(index=False).encode(), by_pair
+
+
+def oversized_files() -> Iterator[tuple[str, bytes]]:
+    yield "251 MB of text", b"a,1\n" * 62_750_000
+    yield "60 million cells of text", b"a,1,2\n" * 20_000_000
+    for corner in ("XFD1000000", "CV900000", "Z900000"):
+        book = openpyxl.Workbook()
+        book.active["A1"] = book.active[corner] = 1
+        book.save(file := io.BytesIO())
+        yield f"A workbook with a cell at {corner}", file.getvalue()
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", bytes(500_000_000))
+    yield "A workbook that unzips to 500 MB", file.getvalue()
+
+
+def main() -> None:
+    for name, data, peer in (*wide_files(), *long_files()):
+        examine(data).table()
+        ours, theirs = seconds(partial(examine, data)), seconds(partial(read_with, peer, data))
+        print(f"{name:42} {ours:5.2f} s, {ours / theirs:4.1f} times pandas", flush=True)
+    for name, data in oversized_files():
+        print(f"{name:42} {seconds(partial(examine, data)):5.2f} s: {examine(data).problem}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
