@@ -62,6 +62,12 @@ class Channel(HTTPChannel):
             super().handle_close()
         return False
 
+    def writable(self) -> bool:
+        """A request's thread sends its own answer. Offering to help would spin the loop and starve that thread."""
+        if self.requests and not self.will_close and self.total_outbufs_len <= self.adj.outbuf_high_watermark:
+            return False
+        return bool(super().writable())
+
     def handle_close(self) -> None:
         if self.listens_until and self.will_close and not self._has_answered:
             self._has_answered, self.will_close = True, False

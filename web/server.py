@@ -1,8 +1,10 @@
 """Runs the app until it is told to stop."""
 
+import gc
 import logging
 import re
 import signal
+import sys
 import threading
 from contextlib import closing, suppress
 
@@ -30,6 +32,8 @@ def serve(config: Config) -> None:
     logging.basicConfig(handlers=[handler])
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(config)
+    sys.setswitchinterval(0.001)  # A save waits for the interpreter dozens of times, behind threads that render.
+    gc.freeze()  # Or each full collection would stop every thread to walk the imported modules.
     with closing(app.extensions["gapsheet"]) as services:
         listener, stopping = Listener(app, config), _stop_on_signal()
         threading.Thread(target=_purge, args=(services.catalog, stopping), daemon=True).start()

@@ -19,6 +19,10 @@ from .table import Table
 Role = Literal["edit", "view"]
 KEPT_DAYS = 30
 TOKEN_PATTERN = "[0-9a-f]{32}"
+_BY_LINK = {  # Built once, as every request needs one.
+    role: sheets.select().where(sheets.c[f"{role}_token"] == sql.bindparam("token"), sheets.c.deleted_at.is_(None))
+    for role in ("edit", "view")
+}
 
 
 def _token() -> str:
@@ -65,7 +69,10 @@ class Catalog:
         return sheet
 
     def find(self, role: Role, token: str) -> Sheet | None:
-        return next(iter(self._where(sheets.c[f"{role}_token"] == token, sheets.c.deleted_at.is_(None))), None)
+        """Never cached: a link that one server has ended must end on all."""
+        with self._engine.connect() as connection:
+            row = connection.execute(_BY_LINK[role], {"token": token}).first()
+        return Sheet(**row._asdict()) if row else None
 
     def every(self) -> list[Sheet]:
         """Deleted ones too, until they are purged."""

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from ..errors import InputError
+from .schema import REVISION
 
 DatabaseError = sql.exc.OperationalError
 FILE_NAME = "sheets.sqlite"
@@ -88,11 +89,14 @@ def _set_up_sqlite(connection: Any, _record: Any) -> None:
 
 
 def _migrate(engine: sql.Engine, lock: str) -> None:
-    from alembic import command, util
-    from alembic.config import Config
-
     with engine.begin() as connection:
         connection.exec_driver_sql(lock)
+        is_new = not sql.inspect(connection).has_table("alembic_version")
+        if not is_new and connection.scalar(sql.text("SELECT version_num FROM alembic_version")) == REVISION:
+            return  # Alembic takes a sixth of the server's start to import.
+        from alembic import command, util
+        from alembic.config import Config
+
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         try:

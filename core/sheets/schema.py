@@ -2,6 +2,7 @@
 
 import sqlalchemy as sql
 
+REVISION = "2"  # The latest migration's.
 metadata = sql.MetaData()
 
 

@@ -46,7 +46,8 @@ def count(desk, table, sheet):
 
 def test_the_migrations_make_the_schema(desk):
     with desk.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        context = MigrationContext.configure(connection)
+        assert (compare_metadata(context, schema.metadata), context.get_current_revision()) == ([], schema.REVISION)
 
 
 def test_a_retried_change_applies_once(desk):
