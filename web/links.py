@@ -3,10 +3,10 @@
 import hmac
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from flask import Blueprint, abort, g, request, url_for
+from werkzeug.utils import cached_property
 
 from .bridge import sheets
 from .guards import is_write
@@ -22,7 +22,7 @@ class Visit:
     role: sheets.Role
     pinned: int | None
 
-    @cached_property
+    @cached_property  # Not functools', whose one lock would make every request wait for a large sheet.
     def state(self) -> sheets.State:
         return services().store.state(self.sheet, self.pinned)
 

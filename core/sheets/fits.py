@@ -130,6 +130,8 @@ class Fits:
         self._kept.close()
 
     def _task(self, table: Table) -> Task:
+        if task := self._tasks.get(table):
+            return task
         with self._turns[id(table)]:  # Of all the pages that show a large sheet, one does the work.
             if (task := self._tasks.get(table)) is None:
                 task = self._tasks[table] = Task.of(table)

@@ -29,9 +29,10 @@ class KeptFits:
 
     def latest(self, sheet_id: int, wanted: str | None = None) -> Estimates | None:
         """With the key that is `wanted`, look whether another server has stored that fit meanwhile."""
-        with self._turns[sheet_id]:
-            known = self._latest.get(sheet_id)
-            if known and wanted in (None, known.key):
+        if (known := self._latest.get(sheet_id)) and wanted in (None, known.key):
+            return known
+        with self._turns[sheet_id]:  # One of the pages that want it loads it.
+            if (known := self._latest.get(sheet_id)) and wanted in (None, known.key):
                 return known
             query = sql.select(fits.c.data, fits.c.blob).where(fits.c.sheet_id == sheet_id, fits.c.version == VERSION)
             with self._engine.connect() as connection:

@@ -1,12 +1,12 @@
 """One sheet's change log. Any state is a snapshot plus the changes since."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sql
 
 from ..errors import InputError
+from ..lazy import cached_property
 from . import blobs
 from .database import writing
 from .schema import changes, sheets, snapshots
