@@ -59,13 +59,13 @@ def _implied(cells: Floats, percent: bool) -> tuple[float, float]:
         return -np.inf, 0 if most <= 0 else np.inf
     if percent:
         return 0, 100 if most <= 100 else np.inf
-    if _are_ratings(cells):
+    if are_ratings(cells):
         return (least if least in (0.5, 1) else float(least > 0)), most
     are_shares = len(cells) >= 20 and 0.5 < most <= 1
     return 0, 1 if are_shares else np.inf
 
 
-def _are_ratings(cells: Floats) -> bool:
+def are_ratings(cells: Floats) -> bool:
     """Whole or half points that pile up at the top of a usual scale, as counts do not."""
     most = cells.max()
     if len(cells) < 10 or most not in RATING_TOPS or (2 * cells % 1).any():

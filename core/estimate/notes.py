@@ -9,6 +9,7 @@ from .grid import Grid
 from .support import Blocks
 
 NO_VALUES = "There are no values yet. Type a few numbers in each row and column."
+TOO_SCATTERED = "There are too few values to check the estimates. Add more to rows and columns that have some."
 
 
 def about_totals(labels: Sequence[str]) -> list[str]:
@@ -22,10 +23,14 @@ def about_blocks(grid: Grid, linked: Blocks) -> list[str]:
     of_row, of_column = linked
     if not of_row.any():
         return []
-    return [
-        f"The table falls into {of_row.max() + 1} blocks that share no row or column, so estimates across them "
-        f"are weak. A value for {_best_gap(grid, of_row[:, None] != of_column)} would link two of them."
-    ]
+    return [blocks_sentence(int(of_row.max()) + 1, _best_gap(grid, of_row[:, None] != of_column))]
+
+
+def blocks_sentence(count: int, gap: str) -> str:
+    return (
+        f"The table falls into {count:,} blocks that share no row or column, so estimates across them "
+        f"are weak. A value for {gap} would link two of them."
+    )
 
 
 def about_too_few(grid: Grid) -> list[str]:

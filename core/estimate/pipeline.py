@@ -31,7 +31,7 @@ def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction:
     tick(0)
     # More threads slow small products down, and would make the last digits depend on the machine.
     with _thread_pools().limit(limits=1, user_api="blas"):
-        model = (estimate_sparse if suits_sparse(problem) else estimate_dense)(problem, settings, tick)
+        model = (estimate_sparse if suits_sparse(problem, settings) else estimate_dense)(problem, settings, tick)
     tick(1)
     return model
 

@@ -36,9 +36,15 @@ def places(labels: Sequence[str]) -> Floats | None:
     return min(readings, key=lambda found: round(float(found.max()), 6), default=None)
 
 
+def may_be_identifiers(labels: Sequence[str]) -> bool:
+    """Whether the labels are many bare numbers, and not all of them years."""
+    bare = len(labels) > 12 and all(label.isdecimal() and len(label) < 16 for label in labels)
+    return bare and any(_year(label) is None for label in labels)
+
+
 def are_identifiers(labels: Sequence[str], values: Floats) -> bool:
     """Whether many bare numbers merely name the rows of `values` (rows, columns): neighbours are no more alike."""
-    if len(labels) <= 12 or not all(label.isdecimal() and len(label) < 16 and _year(label) is None for label in labels):
+    if not may_be_identifiers(labels):
         return False
     ordered = values[np.argsort([int(label) for label in labels])]
     near, far = (mean(np.abs(ordered - np.roll(ordered, lag, 0)).ravel()) for lag in (1, len(labels) // 3))

@@ -8,7 +8,7 @@ from ..errors import InputError
 
 METHODS = ("auto", "svd", "sgd", "average")
 DEFAULTS: dict[str, dict[str, float]] = {
-    "auto": {},
+    "auto": {"effort": 5},
     "svd": {"rank": 2},
     "sgd": {"rank": 3, "rate": 0.05, "steps": 300},
     "average": {},
@@ -16,7 +16,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
 MAX_RANK = 100
 MAX_RATE = 10
 MAX_STEPS = 10_000
-DEFAULT_EFFORT, MAX_EFFORT = 5, 10
+MAX_EFFORT = 10
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Settings:
             raise InputError("The lower bound must be below the upper bound.")
 
     def chosen(self, name: str) -> float:
-        """The rank, rate or steps in force."""
+        """The rank, rate, steps or effort in force."""
         value: float | None = getattr(self, name)
         return DEFAULTS[self.method][name] if value is None else value
 

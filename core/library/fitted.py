@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..estimate import Model, Prediction, Problem, Settings, estimate
-from ..estimate.ranking import top
-from .axis import Axis
+from ..estimate import Accuracy, Model, Prediction, Problem, Settings, estimate, top
+from .axis import Axis, each, flat
 from .inputs import as_numbers
 
 
@@ -23,9 +22,22 @@ class Fitted:
     _problem: Problem
     _model: Model
 
+    @property
+    def accuracy(self) -> Accuracy:
+        """Its figures for each column are in the order of `columns`."""
+        return self._model.accuracy
+
+    @property
+    def columns(self) -> list[Hashable]:
+        return list(self._columns.labels)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._model.notes
+
     def predict(self, row_labels: ArrayLike, column_labels: ArrayLike) -> Prediction:
         """Estimates and ranges for pairs of labels. One label on either side goes with each on the other."""
-        rows, columns = self._rows.find(_listed(row_labels)), self._columns.find(_listed(column_labels))
+        rows, columns = self._rows.find(each(flat(row_labels))), self._columns.find(each(flat(column_labels)))
         if len(rows) != len(columns) and 1 not in (len(rows), len(columns)):
             raise InputError(f"There are {len(rows)} row labels for {len(columns)} column labels.")
         return self._model.predict(rows, columns)
@@ -42,15 +54,19 @@ def fit(
     row_labels: ArrayLike, column_labels: ArrayLike, values: ArrayLike, method: str = "auto", **settings: Any
 ) -> Fitted:
     """Fit three arrays of equal length, one entry a cell. The settings are those of `complete`."""
-    rows, columns, numbers = _listed(row_labels), _listed(column_labels), as_numbers(values)
-    if not (len(rows),) == (len(columns),) == numbers.shape:
-        raise InputError("The row labels, column labels and values must be three lists of equal length.")
-    row_axis, column_axis, known = Axis("row", rows), Axis("column", columns), ~np.isnan(numbers)
-    problem = Problem(
-        row_axis.texts, column_axis.texts, row_axis.find(rows)[known], column_axis.find(columns)[known], numbers[known]
+    chosen, rows, columns, numbers = (
+        Settings(method, **settings),
+        flat(row_labels),
+        flat(column_labels),
+        as_numbers(values),
     )
-    return Fitted(row_axis, column_axis, problem, estimate(problem, Settings(method, **settings)))
-
-
-def _listed(labels: ArrayLike) -> list[Hashable]:
-    return list(np.asarray(labels, dtype=object).ravel())
+    if not rows.shape == columns.shape == numbers.shape:
+        raise InputError("The row labels, column labels and values must be three lists of equal length.")
+    (row_axis, down), (column_axis, across) = Axis.of_cells("row", rows), Axis.of_cells("column", columns)
+    if not (known := ~np.isnan(numbers)).all():
+        down, across, numbers = down[known], across[known], numbers[known]
+    problem = Problem(row_axis.texts, column_axis.texts, down, across, numbers)
+    model = estimate(problem, chosen)
+    if model.is_sparse:  # It has the known cells already, in a fifth of the memory.
+        problem = Problem(problem.rows, problem.columns, np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
+    return Fitted(row_axis, column_axis, problem, model)

@@ -1,20 +1,50 @@
-"""The default method on sparse cells."""
+"""The default method on sparse cells: the average over a Gibbs sampler's sweeps."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Indices, Tick
-from ..settings import Settings
+from ..arrays import Tick
+from ..settings import DEFAULTS, Settings
 from .cells import Cells
-from .effects import effects
-from .surface import Side, Surface
+from .chain import Chain
+from .job import Job
+from .products import one_thread
+from .surface import Surface
+from .tally import Tally
+
+BURN_IN, TRIAL = 0.15, 0.45  # Shares of the sweeps: those thrown away, and those without the probe.
+MOST_RANK = 32
 
 
-def learn(cells: Cells, probe: Indices, settings: Settings, tick: Tick) -> tuple[Surface, Surface]:
-    return _learn(cells.only(np.delete(np.arange(len(cells)), probe))), _learn(cells)
+class Plan(NamedTuple):
+    rank: int
+    sweeps: int
+    features: int
 
 
-def _learn(cells: Cells) -> Surface:
-    sides = zip(effects(cells, 5, 4), (cells.rows, cells.columns), strict=True)
-    return Surface(
-        *(Side(at, np.zeros((len(at), 1), np.float32), np.ones(len(at)), 1 / (lines.count + 4)) for at, lines in sides)
-    )
+def plan(cells: Cells, effort: float) -> Plan:
+    """Fuller lines support more factors. Past a million values the posterior is tight, and fewer sweeps do."""
+    height, width = (int(np.count_nonzero(lines.count)) for lines in (cells.rows, cells.columns))
+    share = effort / DEFAULTS["auto"]["effort"]
+    rank = min(4 * np.sqrt(len(cells) / (height + width)), MOST_RANK) * share**0.8
+    sweeps = (70 * share - 2) * min(1e6 / len(cells), 1) ** 0.2
+    return Plan(min(max(round(rank), 4), height, width), max(round(sweeps), 10), round(100 * min(share, 1)))
+
+
+def learn(job: Job, settings: Settings, tick: Tick) -> tuple[Surface, Surface]:
+    """One chain gives both surfaces: the probe's cells join it part way."""
+    cells = job.cells
+    rank, sweeps, features = plan(cells, settings.chosen("effort"))
+    tally = Tally((cells.rows.count, cells.columns.count))
+    with one_thread():
+        chain = Chain(job, rank, features)
+        for done in range(sweeps):
+            tick((done + 1) / (sweeps + 1))
+            chain.sweep()
+            if done >= max(BURN_IN * sweeps, 3):
+                tally.add(chain)
+            if done == max(int(TRIAL * sweeps), 6):
+                trial = tally.surface()
+                chain.noise.hide(job.probe[:0])
+    return trial, tally.surface()

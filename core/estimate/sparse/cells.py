@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 
+SAMPLE = 30_000  # Cells enough to tell what kind of table this is.
+
 
 @dataclass(frozen=True, eq=False)
 class Lines:
@@ -49,7 +51,7 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """In reading order, each cell once."""
+    """In reading order unless turned, each cell once."""
 
     rows: Lines
     columns: Lines
@@ -66,6 +68,16 @@ class Cells:
     @property
     def shape(self) -> tuple[int, int]:
         return self.rows.length, self.columns.length
+
+    @property
+    def turned(self) -> "Cells":
+        return Cells(self.columns, self.rows, self.values)
+
+    def sample(self, lines: Lines) -> "Cells":
+        """Some of these `lines`, whole and evenly spread."""
+        chosen = np.zeros(lines.length, bool)
+        chosen[np.flatnonzero(lines.count)[:: len(self) // SAMPLE + 1]] = True
+        return self.only(np.flatnonzero(chosen[lines.index]))
 
     def only(self, kept: Flags | Indices) -> "Cells":
         rows, columns = (Lines(lines.index[kept], lines.length) for lines in (self.rows, self.columns))

@@ -12,6 +12,7 @@ from ..support import Reason
 from .estimator import Estimator
 from .known import CellSet, Known
 from .similar import most_alike
+from .totals import Sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,20 +21,23 @@ class SparseModel(Model):
 
     is_sparse = True
 
-    level: float  # The mean estimate.
+    level: float  # The estimate for an average row, averaged over the columns.
     row_effects: Floats  # How far a line's estimates lie above the level; NaN for a total or a blank line.
     column_effects: Floats
     _estimator: Estimator
     _known: Known
     _absent: CellSet
+    _sums: Sums
 
     def predict(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         support = self._estimator.support
         rows, columns = _within(row_index, len(self.total_rows)), _within(column_index, len(self.total_columns))
         found, reason = np.array(self._estimator.guess(rows, columns)), support.reasons(rows, columns)
+        np.copyto(found, np.nan, where=support.rows.blank[rows] | support.columns.blank[columns])
+        summed, at = self._sums.cells.find(rows, columns)
+        found[:, summed], reason[summed] = self._sums.filled[:, at], Reason.NONE
         if self.accuracy.verdict == "too_few":
             found[1:] = np.nan
-        np.copyto(found, np.nan, where=support.rows.blank[rows] | support.columns.blank[columns])
         known, at = self._known.cells.find(rows, columns)
         found[:, known], reason[known] = self._known.values(at), Reason.NONE
         absent, _ = self._absent.find(rows, columns)
@@ -45,6 +49,8 @@ class SparseModel(Model):
         rows = _within(rows, len(self.total_rows))
         # With one unit the way back keeps the order, and estimates that meet a bound are still told apart.
         merits = estimator.surface.mean(rows[:, None], columns)
+        if estimator.trail:
+            merits += estimator.trail.corrections(rows[:, None], columns)[0]
         if estimator.scale.mixed_units:
             merits = estimator.values(merits, columns)
         merits[estimator.support.rows.blank[rows]] = merits[:, estimator.support.columns.blank] = -np.inf

@@ -6,60 +6,89 @@ from itertools import compress
 import numpy as np
 
 from .. import notes
-from ..arrays import Indices, Tick, part
-from ..bounds import group_bounds
+from ..accuracy import untested
+from ..arrays import Flags, Floats, Tick, part
+from ..bounds import Bounds, group_bounds
 from ..problem import MAX_CELLS, Problem
 from ..settings import Settings
-from ..totals import IS_TOTAL
-from . import auto, review
+from . import review
+from .accuracy import assess
 from .cells import Cells
-from .estimator import Estimator
+from .estimator import blank_estimator
+from .fitting import fit
 from .known import CellSet, Known
+from .layout import step_places, total_lines
 from .model import SparseModel
-from .scale import best_curve, standard, units_differ
+from .scaling import choose_scale, confines, units_differ
 from .support import Support
+from .totals import no_sums, summed
 
-PROBE = 4000
+RATINGS_CELLS, RATINGS_VALUES = 200_000, 10_000  # From both of these on, ratings are fitted as well sparsely.
 
 
-def suits_sparse(problem: Problem) -> bool:
-    return len(problem.rows) * len(problem.columns) > MAX_CELLS
+def suits_sparse(problem: Problem, settings: Settings) -> bool:
+    """Past the dense limit, always. Below it, where `auto` loses nothing by it: on large tables of ratings."""
+    height, width = len(problem.rows), len(problem.columns)
+    if height * width > MAX_CELLS:
+        return True
+    if settings.method != "auto" or height * width < RATINGS_CELLS or len(problem.values) < RATINGS_VALUES:
+        return False
+    cells = Cells.of(*problem.checked(), height, width)
+    if confines(cells.values) is None or len(set(problem.percent)) > 1:
+        return False
+    no_totals = np.zeros(height, bool), np.zeros(width, bool)
+    places = step_places(cells.turned, problem.rows, no_totals[0]), step_places(cells, problem.columns, no_totals[1])
+    return places[0] is None and places[1] is None and not units_differ(cells)
 
 
 def estimate_sparse(problem: Problem, settings: Settings, tick: Tick) -> SparseModel:
+    known, cells, support = _lay_out(problem)
+    tick(0.02)
+    totals, (height, width) = (support.rows.totals, support.columns.totals), cells.shape
+    remarks = notes.about_totals([*compress(problem.rows, totals[0]), *compress(problem.columns, totals[1])])
+    expected: Floats = np.empty(0)
+    accuracy, suspects = untested(width), np.empty((0, 2), np.intp)
+    if len(cells):
+        percent = np.array(problem.percent or [False] * width)
+        typed = percent[cells.columns.count > 0]
+        mixed = bool(typed.any() != typed.all()) or (support.columns.places is None and units_differ(cells))
+        scale, bounds = choose_scale(cells, mixed, settings.method == "auto"), _bounds(cells, percent, mixed, settings)
+        estimator, trial, probe = fit(cells, support, scale, bounds, settings, part(tick, 0.03, 0.95))
+        remarks += review.about_blocks(support, problem)
+        if len(probe):
+            accuracy = assess(cells, estimator, trial, probe)
+            tick(0.96)
+            suspects, expected = review.doubtful(cells, estimator)
+        else:
+            accuracy = untested(width, mixed)
+            remarks.append(notes.TOO_SCATTERED)
+        limits = bounds.shared()
+    else:
+        estimator, limits = blank_estimator(support), (-np.inf, np.inf)
+        remarks.append(notes.NO_VALUES)
+    absent = CellSet.of(np.unique(np.array(problem.absent, np.intp).reshape(-1, 2) @ [width, 1]), height, width)
+    shared = accuracy, tuple(remarks), limits, *totals, suspects, expected
+    level, by_row, by_column = review.levels(estimator)
+    model = SparseModel(*shared, level, by_row, by_column, estimator, known, absent, no_sums(height, width))
+    return replace(model, _sums=summed(model, part(tick, 0.98, 1)))
+
+
+def _lay_out(problem: Problem) -> tuple[Known, Cells, Support]:
+    """Every known cell, those that take part in the fit, and what each line has to rest on."""
     shape, (keys, values) = (len(problem.rows), len(problem.columns)), problem.checked()
     known, cells = Known.of(CellSet.of(keys, *shape), values), Cells.of(keys, values, *shape)
-    absent = CellSet.of(np.unique(np.array(problem.absent, np.intp).reshape(-1, 2) @ [shape[1], 1]), *shape)
-    down, across = (np.array([bool(IS_TOTAL.fullmatch(x)) for x in side]) for side in (problem.rows, problem.columns))
-    down[list(problem.ordinary_rows)] = across[list(problem.ordinary_columns)] = False
-    cells = cells.only(~down[cells.rows.index] & ~across[cells.columns.index])
-    remarks = notes.about_totals([*compress(problem.rows, down), *compress(problem.columns, across)])
-    support, percent = Support.of(cells, (down, across), (None, None)), np.array(problem.percent or [False] * shape[1])
-    mixed = units_differ(cells, percent, False)
-    scale = standard(cells, best_curve(cells, mixed), mixed)
-    z, probe = cells.holding(scale.forward(cells.values, cells.columns.index)), _probe(cells)
-    trial, surface = auto.learn(z, probe, settings, part(tick, 0.05, 0.95))
-    bounds, hidden = group_bounds([cells.values], percent, settings), z.only(probe)
-    estimator = Estimator(surface, scale, support, review.calibrated(trial, hidden), bounds.floor, bounds.upper)
-    tried = replace(estimator, surface=trial).guess(hidden.rows.index, hidden.columns.index)[0]
-    accuracy, suspects, expected = review.assess(cells, estimator, probe, tried), np.empty((0, 2), np.intp), np.empty(0)
-    level, by_row, by_column = review.levels(estimator)
-    return SparseModel(
-        accuracy,
-        tuple(remarks),
-        bounds.shared(),
-        down,
-        across,
-        suspects,
-        expected,
-        level,
-        by_row,
-        by_column,
-        estimator,
-        known,
-        absent,
-    )
+    down = total_lines(values, cells.rows, cells.columns, problem.rows, problem.ordinary_rows)
+    across = total_lines(values, cells.columns, cells.rows, problem.columns, problem.ordinary_columns)
+    if down.any() or across.any():
+        cells = cells.only(~down[cells.rows.index] & ~across[cells.columns.index])
+    places = step_places(cells.turned, problem.rows, down), step_places(cells, problem.columns, across)
+    return known, cells, Support.of(cells, (down, across), places)
 
 
-def _probe(cells: Cells) -> Indices:
-    return np.sort(np.random.default_rng(0).choice(len(cells), min(PROBE, len(cells) // 10), replace=False))
+def _bounds(cells: Cells, percent: Flags, mixed_units: bool, settings: Settings) -> Bounds:
+    columns = cells.columns
+    if not mixed_units:
+        return group_bounds([cells.values], percent & (columns.count > 0), settings)
+    groups = np.split(cells.values[columns.order], columns.starts[1:-1])
+    stand_in = np.array([cells.values.min(), cells.values.max()])  # For an empty column
+    return group_bounds([group if len(group) else stand_in for group in groups], percent, settings)

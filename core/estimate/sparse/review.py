@@ -1,69 +1,18 @@
-"""What a sparse fit says about itself: the width of its ranges, its typical misses, and each line's level."""
+"""What a sparse fit says about its table: each line's level, suspect values, and blocks that nothing links."""
 
 import numpy as np
 
-from ..accuracy import Accuracy, clearly_smaller, pooled, weighted_median
+from .. import notes
 from ..arrays import Floats, Indices
+from ..grid import Grid, Guess
+from ..problem import Problem
+from ..suspects import MOST, suspects
 from .cells import Cells
 from .estimator import Estimator
-from .surface import Surface
+from .support import Support
 
-TAIL = 0.0475  # On each side. A little under 5%, since the probe is a sample.
-SAMPLE = 20_000
-
-
-def calibrated(trial: Surface, probe: Cells) -> tuple[float, float, float]:
-    """How many spreads reach down to a range's low end, up to its high end, and to the median miss."""
-    if not len(probe):
-        return 1.645, 1.645, 0.675
-    at = probe.rows.index, probe.columns.index
-    scores = (probe.values - trial.mean(*at)) / trial.spread(*at)
-    low, high = np.quantile(scores, [TAIL, 1 - TAIL]) * (1 + 3 / len(probe))
-    return max(-float(low), 0), max(float(high), 0), float(np.median(np.abs(scores)))
-
-
-def assess(cells: Cells, estimator: Estimator, probe: Indices, probe_estimates: Floats) -> Accuracy:
-    """Our misses are those to expect on the gaps of a sample of rows; a column average's are weighted to match."""
-    columns, values, scale = cells.columns, cells.values, estimator.scale
-    count, unit = columns.count, float(np.abs(values).max()) or 1.0
-    by_average = np.abs(values - columns.mean(values)[columns.index])
-    by_average *= (count / np.maximum(count - 1, 1) / unit)[columns.index]
-    column_average_miss = np.where(count > 1, unit * columns.median(by_average), np.nan)
-    by_average[(count == 1)[columns.index]] = np.nan
-
-    used = np.flatnonzero(count)
-    gaps = (np.count_nonzero(cells.rows.count) - count + 1e-6) * (count > 0)
-    rows = _spread_over(len(used) - cells.rows.count + 1e-6, cells.rows.count, max(SAMPLE // len(used), 6), estimator)
-    column_miss = np.full(columns.length, np.nan)
-    column_miss[used] = pooled(estimator.misses(rows[:, None], used)[1])
-    random = np.random.default_rng(0)
-    rows = _spread_over(len(used) - cells.rows.count + 1e-6, cells.rows.count, SAMPLE // 4, estimator)
-    estimates, misses = estimator.misses(rows, random.choice(len(gaps), len(rows), p=gaps / gaps.sum()))
-    is_ratio_scale = (values > 0).mean() > 0.8 and (scale.mixed_units or values.min() >= 0)
-    relative = pooled(misses / np.where(estimates != 0, np.abs(estimates), np.nan)) if is_ratio_scale else np.nan
-
-    some = slice(None, None, len(cells) // SAMPLE + 1)
-    average_miss = unit * weighted_median(by_average[some], (gaps / np.maximum(count, 1))[columns.index[some]])
-    compared = ~np.isnan(by_average[probe])
-    own_unit = np.nan_to_num(column_average_miss)[columns.index[probe]] / unit + 1e-12 if scale.mixed_units else 1
-    ours, theirs = np.abs(probe_estimates - values[probe]) / unit / own_unit, by_average[probe] / own_unit
-    return Accuracy(
-        verdict="tested" if clearly_smaller(ours[compared], theirs[compared]) else "no_better",
-        miss=float(pooled(misses)),
-        relative_miss=None if np.isnan(relative) else float(relative),
-        average_miss=None if np.isnan(average_miss) else average_miss,
-        mixed_units=scale.mixed_units,
-        column_miss=column_miss,
-        column_average_miss=column_average_miss,
-    )
-
-
-def _spread_over(gaps: Floats, count: Indices, n: int, estimator: Estimator) -> Indices:
-    """`n` rows, from the surest to the least sure, each as likely as it has gaps."""
-    side = estimator.surface.rows
-    order = np.argsort(side.noise * np.median(estimator.surface.columns.noise) + side.doubt, kind="stable")
-    reached = (gaps * (count > 0))[order].cumsum()
-    return np.asarray(order[np.searchsorted(reached, (np.arange(n) + 0.5) / n * reached[-1])])
+CELLS_AT_ONCE = 250_000
+FAR = 4  # In spreads. A nearer value cannot be a suspect.
 
 
 def levels(estimator: Estimator) -> tuple[float, Floats, Floats]:
@@ -79,3 +28,32 @@ def levels(estimator: Estimator) -> tuple[float, Floats, Floats]:
     by_row = np.where(rows, estimator.values(of_row, np.asarray(middle)), np.nan)
     level = float(np.nanmean(by_column))
     return level, by_row - np.nanmean(by_row), by_column - level
+
+
+def doubtful(cells: Cells, estimator: Estimator) -> tuple[Indices, Floats]:
+    """(n, 2) suspects, and their estimates. Heavy-tailed noise keeps such a value from pulling its own estimate."""
+    scale, found = estimator.scale, []
+    for start in range(0, len(cells), CELLS_AT_ONCE):
+        some = np.arange(start, min(start + CELLS_AT_ONCE, len(cells)))
+        z = scale.forward(cells.values[some], cells.columns.index[some])
+        if scale.confined:  # Any value on the scale is a fair opinion.
+            found.append(some[(z == scale.reach[0]) | (z == scale.reach[1])])
+        else:
+            mean, spread = estimator.opinion(cells.rows.index[some], cells.columns.index[some])
+            found.append(some[np.abs(z - mean) > FAR * estimator.reach[2] * spread])
+    far = cells.only(np.concatenate(found))
+    estimates, misses = estimator.misses(far.rows.index, far.columns.index)
+    unit = np.abs(cells.values).max() or 1.0
+    values, guessed, missed = (array[None] / unit for array in (far.values, estimates, misses))
+    worst = suspects(Grid(values, (), (), None, None, False), Guess(guessed, guessed, guessed, missed))[:MOST, 1]
+    return np.column_stack([far.rows.index[worst], far.columns.index[worst]]), estimates[worst]
+
+
+def about_blocks(support: Support, problem: Problem) -> list[str]:
+    """The link that it suggests is from the fullest row to the fullest column outside that row's block."""
+    rows, columns = support.rows, support.columns
+    if rows.block.max() < 1:
+        return []
+    row = rows.count.argmax()
+    column = (columns.count * (columns.block != rows.block[row])).argmax()
+    return [notes.blocks_sentence(int(rows.block.max()) + 1, f"{problem.rows[row]} / {problem.columns[column]}")]
