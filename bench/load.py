@@ -5,6 +5,7 @@ import sqlite3
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -106,7 +107,7 @@ def memory(server: Server) -> None:
         if number % 2000 == 0:
             sizes = [f"{process.memory_info().rss / 1e6:.0f}" for process in (server.process, *server.workers())]
             with closing(sqlite3.connect(server.data / "sheets.sqlite")) as database:
-                (fits,) = database.execute("SELECT count(*) FROM fits").fetchone()
+                (fits,) = database.execute("SELECT count(*) FROM fits WHERE sheet_id > 1").fetchone()
             disk = (server.data / "sheets.sqlite").stat().st_size / 1e6
             print(f"{number} edits: server and workers {', '.join(sizes)} MB; database {disk:.1f} MB, {fits} fit")
     print(f"  {len(page.errors)} errors")
@@ -129,6 +130,12 @@ def neighbour(server: Server) -> None:
     large = Page(url)
     beside("100 edits and a snapshot", lambda: [large.save(row, 0, 5) for row in range(100)])
     beside("an import", lambda: server.http.post(f"{url}/import", files=file).raise_for_status())
+
+    def burst(file: dict[str, tuple[str, bytes]]) -> Counter[int]:
+        with ThreadPoolExecutor(20) as pool:
+            return Counter(pool.map(lambda _: server.http.post("/api/sheets", files=file).status_code, range(20)))
+
+    print(f"  answered {beside('20 uploads of 200,000 at once', partial(burst, ratings(200_000)))}")
 
 
 def main() -> None:

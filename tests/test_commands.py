@@ -60,6 +60,13 @@ def test_a_deleted_sheet_is_listed_and_brought_back_with_its_links(server):
     assert server.entered(view_url)[0] == "North,70,50,80"
 
 
+def test_the_keeper_can_delete_a_sheet(server):
+    url = server.create(PAY | {"title": "Unwanted"})[0]
+    number = re.search(r"(\d+) .* 0\.\d\d  Unwanted", run_command("sheets", "--data", server.data, text=True).stdout)[1]
+    run_command("sheets", "delete", number, "--data", server.data, check=True)
+    assert server.http.get(url).status_code == 404
+
+
 def test_every_command_and_option_is_in_the_docs():
     docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     commands = [cli, *cli.commands.values(), *cli.commands["sheets"].commands.values()]
