@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, render_template
 
-from ..bridge import formats, insights, sheets
-from .exploration import Exploration
+from ..bridge import estimate, formats, insights, sheets
+from .exploration import Exploration, NotReady
 
 blueprint = Blueprint("checks", __name__)
 _PICKS = 10
@@ -18,9 +18,11 @@ _QUICK_SECONDS = 0.25
 @blueprint.get("/checks")
 def show() -> str:
     sheet = Exploration()
+    if not sheet.is_current:  # A doubted value may have been corrected already.
+        raise NotReady(sheet.fit)
     table, task, model = sheet.table, sheet.task, sheet.insights.model
     job = None
-    if not sheet.is_huge and len(task.problem.values):
+    if not sheet.table.is_large and len(task.problem.values):
         arguments = task.problem, model, _PICKS, None
         job = sheet.aside("collect", task.key, insights.collect_next, *arguments, wait=_QUICK_SECONDS)
     return render_template(
@@ -28,7 +30,7 @@ def show() -> str:
         table=table,
         suspects=list(_suspects(sheet)),
         too_few=model.accuracy.verdict == "too_few",
-        is_huge=sheet.is_huge,
+        max_cells=estimate.MAX_CELLS,
         job=job,
         picks=list(_picks(sheet, job.result)) if job and job.result else [],
         absent=len(task.problem.absent),

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from flask import request
 
-from ..bridge import estimate, formats, insights, sheets
+from ..bridge import formats, insights, sheets
 from ..links import visit
 from ..services import services
 
@@ -31,6 +32,7 @@ class _Memo:
 
     task: sheets.Task
     found: insights.Insights | None = None
+    fitted: str = ""  # The key of the estimates that `found` reads.
 
     @cached_property
     def content(self) -> str:
@@ -66,15 +68,18 @@ class Exploration:
 
     @property
     def insights(self) -> insights.Insights:
-        if self.fit.estimates is None or self.fit.running:
+        """A large table takes long to fit, so until then its earlier estimates serve, if they have the same lines."""
+        estimates, memo = self.fit.estimates, self._memo
+        if estimates is None or (self.fit.running and not (self.table.is_large and self._lines_up(estimates))):
             raise NotReady(self.fit)
-        self._memo.found = self._memo.found or insights.Insights(self.task.problem, self.fit.estimates.model)
-        return self._memo.found
+        if (found := memo.found) is None or memo.fitted != estimates.key:
+            found = memo.found = insights.Insights(self.task.problem, estimates.model)
+            memo.fitted = estimates.key
+        return found
 
-    @property
-    def is_huge(self) -> bool:
-        """Too large for anything that holds every cell."""
-        return self.table.shape[0] * self.table.shape[1] > estimate.MAX_CELLS
+    def _lines_up(self, estimates: sheets.Estimates) -> bool:
+        task = self.task
+        return np.array_equal(task.row_ids, estimates.row_ids) and np.array_equal(task.column_ids, estimates.column_ids)
 
     def index(self, side: sheets.Side, line: int) -> int | None:
         return self._memo.indices[side].get(line)

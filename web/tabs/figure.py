@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .colours import Floats
-from .layout import colour_scales, image_layout, line_names, page_layout
+from .layout import colour_scales, image_layout, line_names, page_layout, with_margins
 from .views import Values
 
 _DETAILED_UP_TO_CELLS = 6_000  # Past this, a cell is too small for a mark, and hover asks the server.
@@ -29,8 +29,9 @@ def heatmap(view: Values, by_column: bool, width: int, height: int) -> Heatmap |
         return None
     block, scale = view.block, view.colours(by_column)
     is_estimate = ~np.isnan(block.estimated.values) & ~np.isnan(view.numbers) & view.marks_estimates
+    layout = page_layout(block.table, block.rows, block.columns, scale.ticks, width)
     if view.numbers.size > _DETAILED_UP_TO_CELLS:
-        marks, traces = "hover", [cells(block.rows, block.columns, scale.levels, None)]
+        marks, traces, layout = "hover", [cells(block.rows, block.columns, scale.levels, None)], with_margins(layout)
     else:
         shown, hover = view.texts()
         traces = [cells(block.rows, block.columns, scale.levels, hover)]
@@ -44,7 +45,7 @@ def heatmap(view: Values, by_column: bool, width: int, height: int) -> Heatmap |
     marks, key = marks if is_estimate.any() else "", view.key + " Colour is on a log scale." * scale.is_log
     figure = {
         "data": traces,
-        "layout": page_layout(block.table, block.rows, block.columns, scale.ticks, width),
+        "layout": layout,
         "image": image_layout(block.table, f"{_KEYS[marks]} {key}".strip()),
         "scales": colour_scales(view.palette),
     }

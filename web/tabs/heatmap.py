@@ -15,7 +15,7 @@ from .views import Entered, Uncertainty, Values, completed, parts
 
 blueprint = Blueprint("heatmap", __name__)
 MAX_CELLS = 300_000
-_WINDOW = {"rows": ("top", 40), "columns": ("left", 25)}
+_WINDOW = {"rows": ("top", 28), "columns": ("left", 18)}
 _ORDERS = {"entered": "As entered", "average": "By average", "label": "By label", "similar": "Similar together"}
 _VIEWS: dict[str, type[Values]] = {
     "values": Values,

@@ -5,9 +5,10 @@ from typing import Any
 
 from ..bridge import sheets
 from .colours import Palette
-from .plot_text import escaped, tick_labels, wrapped
+from .plot_text import escaped, letters, tick_labels, wrapped
 
 _CLEAR = "rgba(0,0,0,0)"
+_LETTER_PIXELS = 6.6
 _INK = "#5c6475"  # For images; in the page, the stylesheet follows the theme.
 
 
@@ -21,6 +22,8 @@ def page_layout(
 ) -> dict[str, Any]:
     is_narrow = width < 460
     across = {"side": "top", "range": [-0.5, len(columns) - 0.5], "autotickangles": [0, -45, -90]}
+    if len(columns) > (most := max((width - 190) // 16, 8)):  # Any closer, and slanted labels touch.
+        across["nticks"] = most
     down = {"range": [len(rows) - 0.5, -0.5]}
     return {
         "xaxis": _axis(table.columns, columns, 12 if is_narrow else 22) | across,
@@ -35,6 +38,19 @@ def page_layout(
         "separators": ".," if table.settings.decimal == "." else ",.",
         "showlegend": False,
     }
+
+
+def with_margins(layout: dict[str, Any]) -> dict[str, Any]:
+    """Room for the labels from the start: whenever Plotly has to widen a margin, it draws every cell again."""
+    across, down = (max(map(letters, layout[axis]["labelalias"].values())) for axis in ("xaxis", "yaxis"))
+    bar, slanted = layout["coloraxis"]["colorbar"], round(0.71 * _LETTER_PIXELS * across) + 22
+    margin = {"l": round(_LETTER_PIXELS * down) + 12, "t": slanted, "r": slanted - 22}
+    if "orientation" in bar:
+        margin["b"] = 64
+    else:
+        longest = max((len(line) for text in bar["ticktext"] for line in text.split("<br>")), default=0)
+        margin["r"] = max(margin["r"], round(_LETTER_PIXELS * longest) + 42)
+    return layout | {"margin": layout["margin"] | margin}
 
 
 def image_layout(table: sheets.Table, key: str) -> dict[str, Any]:

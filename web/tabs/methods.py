@@ -17,7 +17,7 @@ _CHEAPEST_FIRST = ("average", "svd", "auto", "sgd")
 def show() -> str:
     sheet = Exploration()
     settings, estimates = sheet.table.settings, sheet.fit.estimates
-    is_sparse = sheet.is_huge or bool(estimates and estimates.model.is_sparse)
+    is_sparse = sheet.table.is_large or bool(estimates and estimates.model.is_sparse)
     inside = chosen("inside", ["svd", "sgd"], "sgd" if settings.method == "sgd" else "svd")
 
     def number(value: float | None) -> str:
@@ -28,13 +28,14 @@ def show() -> str:
     return render_template(
         "tabs/methods.html",
         settings=settings,
-        defaults=estimate.DEFAULTS,
+        defaults=estimate.DEFAULTS | {"auto": {"effort": estimate.settings.DEFAULT_EFFORT}},
+        max_cells=estimate.MAX_CELLS,
         bounds=estimates.model.bounds if estimates else (None, None),
         number=number,
         is_sparse=is_sparse,
-        is_huge=sheet.is_huge,
+        is_large=sheet.table.is_large,
         inside=inside,
-        **_tried(sheet, inside, is_sparse) if not sheet.is_huge and sheet.table.fitted.any() else {},
+        **_tried(sheet, inside, is_sparse) if not sheet.table.is_large and sheet.table.fitted.any() else {},
     )
 
 

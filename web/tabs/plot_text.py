@@ -19,7 +19,7 @@ def wrapped(text: str, width: int = 44) -> str:
 
 def tick_labels(labels: Sequence[str], length: int) -> list[str]:
     """Cut at the end or, where that would make two labels alike, in the middle."""
-    lengths = [_fitting(label, length) for label in labels]
+    lengths = [length * len(label) // letters(label) if label else length for label in labels]
     cut = list(map(sheets.shortened, labels, lengths))
     uses = Counter(cut)
     return [
@@ -32,11 +32,9 @@ def tick_labels(labels: Sequence[str], length: int) -> list[str]:
     ]
 
 
-def _fitting(label: str, letters: int) -> int:
-    """How many of its characters fit: a Chinese, Japanese or Korean one is as wide as two letters."""
-    if label.isascii():
-        return letters
-    return letters * len(label) // (len(label) + sum(east_asian_width(sign) in "WF" for sign in label))
+def letters(text: str) -> int:
+    """Its width: a Chinese, Japanese or Korean character is as wide as two letters."""
+    return len(text) if text.isascii() else len(text) + sum(east_asian_width(sign) in "WF" for sign in text)
 
 
 def figure_and_words(cell: formats.Cell, style: formats.Style) -> tuple[str, str]:

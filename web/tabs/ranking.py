@@ -56,6 +56,7 @@ def show() -> str:
     return render_template(
         "tabs/ranking.html",
         ranking=ranking,
+        is_stale=not sheet.is_current,
         places=list(places),
         track=Track.over(ends, may_be_log=not found.mixed_units),
         has_ranges=found.model.accuracy.verdict != "too_few",

@@ -54,8 +54,7 @@ def show() -> str:
             if isinstance(entry := entries[other], formats.Number)
         ],
         track=Track.over(np.array([*(step.end for step in steps), *dict(why.similar).values(), *cell[2:4]], float)),
-        is_sparse=found.model.is_sparse,
-        sway=_sway(sheet, key, row, column) if not cell.entry and not found.model.is_sparse else None,
+        sway=_sway(sheet, key, row, column) if not cell.entry and not sheet.table.is_large else None,
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..bridge import estimate, formats, insights, sheets
 from .exploration import Exploration
+from .plot_text import letters
 from .track import Track
 
 _MOST_BARS = 12
@@ -78,7 +79,7 @@ def _labelled(points: list[Point]) -> list[Point]:
     labelled = []
     for point in points:
         text = sheets.shortened(point.label, 18)
-        length, y = _LETTER * len(text) * (1 if text.isascii() else 1.7), point.y + (4 if point.side == "rows" else -4)
+        length, y = _LETTER * letters(text), point.y + (4 if point.side == "rows" else -4)
         start = point.x - length * point.x / 100
         fits = all(start > end or start + length < begin or abs(y - height) > _LINE for begin, end, height in taken)
         taken += [(start, start + length, y)] * fits

@@ -16,6 +16,8 @@ from .ranking import Ranking, rank_cells, rank_effects
 from .similar import distances, nearest
 from .why import Why, explain
 
+MANY_VALUES = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class Insights:
@@ -39,7 +41,7 @@ class Insights:
 
     @cached_property
     def effects(self) -> Effects:
-        if isinstance(self.model, SparseModel) and not self.mixed_units:
+        if isinstance(self.model, SparseModel) and not self.mixed_units and len(self.problem.values) > MANY_VALUES:
             return sparse_effects(self.trusted, self.model)
         return fit_effects(self.trusted, self.mixed_units)
 
