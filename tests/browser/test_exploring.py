@@ -39,14 +39,20 @@ def test_a_viewer_sees_the_senders_view_order_colours_and_zoom(server, visit):
 
 def test_a_zoom_survives_an_edit_until_it_is_undone(server, visit):
     sheet = example(server, visit, "salaries")
-    before, whole = sheet.heatmap()["z"], axis_range(sheet)
+    before = sheet.heatmap()["z"]
     drag_to_zoom(sheet)
     zoomed = axis_range(sheet)
     sheet.enter(0, 0, "80000")
     eventually(lambda: sheet.heatmap()["z"] != before)
     assert axis_range(sheet) == pytest.approx(zoomed, abs=0.01)
+    sheet.enter(25, 0, "70000")
+    eventually(lambda: len(sheet.heatmap()["y"]) == 26)
+    assert axis_range(sheet) == pytest.approx(zoomed, abs=0.01)
+    sheet.page.locator("#plot .nsewdrag").dblclick()
+    eventually(lambda: axis_range(sheet) == [25.5, -0.5])
+    drag_to_zoom(sheet)
     sheet.button("Zoom out").click()
-    eventually(lambda: axis_range(sheet) == whole != zoomed)
+    eventually(lambda: axis_range(sheet) == [25.5, -0.5])
     assert "zoom" not in sheet.page.url
 
 
@@ -125,6 +131,14 @@ def test_methods_tells_the_articles_story_and_a_bar_sets_the_rank(server, visit)
     sheet.button("Undo").click()
     expect(sheet.page.locator("#method-auto")).to_be_checked()
     expect(sheet.page.get_by_label("Rank", exact=True)).to_have_value("")
+
+
+def test_a_link_to_a_version_explores_that_version(sheet, visit):
+    open_tab(sheet, "Ranking")
+    url = sheet.link("pinned")
+    sheet.enter(0, 1, "99")
+    expect(sheet.page.locator("#verdict")).to_contain_text("Art")
+    expect(visit(url).page.locator("#verdict")).to_contain_text("Math")
 
 
 def test_only_the_open_tab_is_asked_for(sheet):

@@ -57,7 +57,11 @@ def cards(sheet: Exploration, trials: dict[str, insights.Trial]) -> dict[str, Ca
 def story(sheet: Exploration, trials: dict[str, insights.Trial]) -> dict[str, Any] | None:
     """How far `svd` and `sgd` stray from the overall mean in the table's own gaps, and where they differ most."""
     svd, sgd, auto = (trials.get(method) for method in ("svd", "sgd", "auto"))
-    if not (svd and sgd and auto) or not len(svd.gaps) or sheet.insights.mixed_units:
+    if (
+        not (svd and sgd and auto)
+        or not 0 < len(svd.gaps) == len(sgd.gaps) == len(auto.gaps)
+        or sheet.insights.mixed_units
+    ):
         return None
     mean, style = float(sheet.insights.entered.values.mean()), sheets.overall_style(sheet.table)
     strays = [float(np.abs(trial.at_gaps - mean).mean()) for trial in (svd, sgd)]

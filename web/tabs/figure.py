@@ -31,7 +31,8 @@ def heatmap(view: Values, by_column: bool, width: int, height: int) -> Heatmap |
     is_estimate = ~np.isnan(block.estimated.values) & ~np.isnan(view.numbers) & view.marks_estimates
     layout = page_layout(block.table, block.rows, block.columns, scale.ticks, width)
     if view.numbers.size > _DETAILED_UP_TO_CELLS:
-        marks, traces, layout = "hover", [cells(block.rows, block.columns, scale.levels, None)], with_margins(layout)
+        marks, traces = "hover", [cells(block.rows, block.columns, scale.levels, None)]
+        layout = with_margins(layout, width)
     else:
         shown, hover = view.texts()
         traces = [cells(block.rows, block.columns, scale.levels, hover)]

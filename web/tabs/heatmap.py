@@ -16,6 +16,7 @@ from .views import Entered, Uncertainty, Values, completed, parts
 blueprint = Blueprint("heatmap", __name__)
 MAX_CELLS = 300_000
 _WINDOW = {"rows": ("top", 28), "columns": ("left", 18)}
+_FILTERS = ("find_rows", "find_columns", "hide_empty")
 _ORDERS = {"entered": "As entered", "average": "By average", "label": "By label", "similar": "Similar together"}
 _VIEWS: dict[str, type[Values]] = {
     "values": Values,
@@ -48,7 +49,7 @@ def show() -> str:
         heatmap=drawing,
         views=[(name, kind.name) for name, kind in _VIEWS.items()],
         lacks=_VIEWS[view].lacks,
-        zoom=hash((order, extent, *shape, *window.values())),  # A zoom lasts while this stays the same.
+        zoom=[order, extent, window, *map(request.args.get, _FILTERS)],  # A zoom lasts while these stay the same.
         orders=orders,
         choices={"view": view, "order": order, "colour": colour, "extent": extent},
         window=window,

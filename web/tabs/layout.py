@@ -1,6 +1,6 @@
 """What surrounds the heatmap's cells: axes, the colour bar, and the heading of a downloaded image."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..bridge import sheets
@@ -8,7 +8,6 @@ from .colours import Palette
 from .plot_text import escaped, letters, tick_labels, wrapped
 
 _CLEAR = "rgba(0,0,0,0)"
-_LETTER_PIXELS = 6.6
 _INK = "#5c6475"  # For images; in the page, the stylesheet follows the theme.
 
 
@@ -22,8 +21,6 @@ def page_layout(
 ) -> dict[str, Any]:
     is_narrow = width < 460
     across = {"side": "top", "range": [-0.5, len(columns) - 0.5], "autotickangles": [0, -45, -90]}
-    if len(columns) > (most := max((width - 190) // 16, 8)):  # Any closer, and slanted labels touch.
-        across["nticks"] = most
     down = {"range": [len(rows) - 0.5, -0.5]}
     return {
         "xaxis": _axis(table.columns, columns, 12 if is_narrow else 22) | across,
@@ -40,17 +37,17 @@ def page_layout(
     }
 
 
-def with_margins(layout: dict[str, Any]) -> dict[str, Any]:
+def with_margins(layout: dict[str, Any], width: int) -> dict[str, Any]:
     """Room for the labels from the start: whenever Plotly has to widen a margin, it draws every cell again."""
-    across, down = (max(map(letters, layout[axis]["labelalias"].values())) for axis in ("xaxis", "yaxis"))
-    bar, slanted = layout["coloraxis"]["colorbar"], round(0.71 * _LETTER_PIXELS * across) + 22
-    margin = {"l": round(_LETTER_PIXELS * down) + 12, "t": slanted, "r": slanted - 22}
+    across, down = (_room(layout[axis]["labelalias"].values()) for axis in ("xaxis", "yaxis"))
+    bar, slanted = layout["coloraxis"]["colorbar"], round(0.71 * across)
+    margin = {"l": down, "t": slanted + 14, "r": slanted - 8}
     if "orientation" in bar:
         margin["b"] = 64
     else:
-        longest = max((len(line) for text in bar["ticktext"] for line in text.split("<br>")), default=0)
-        margin["r"] = max(margin["r"], round(_LETTER_PIXELS * longest) + 42)
-    return layout | {"margin": layout["margin"] | margin}
+        margin["r"] = max(margin["r"], _room("<br>".join(bar["ticktext"]).split("<br>")) + 26)
+    ticks = {"tickangle": -45, "nticks": max((width - down - margin["r"]) // 18, 2)}
+    return layout | {"margin": layout["margin"] | margin, "xaxis": layout["xaxis"] | ticks}
 
 
 def image_layout(table: sheets.Table, key: str) -> dict[str, Any]:
@@ -73,6 +70,10 @@ def colour_scales(palette: Palette) -> dict[str, list[tuple[float, str]]]:
     """The page picks the one for its theme."""
     themes = zip(("light", "dark"), map(str.split, palette), strict=True)
     return {theme: [(k / (len(steps) - 1), colour) for k, colour in enumerate(steps)] for theme, steps in themes}
+
+
+def _room(labels: Iterable[str]) -> int:
+    return round(5.6 * max(map(letters, labels))) + 24
 
 
 def _axis(axis: sheets.Axis, ids: Sequence[int], label_length: int) -> dict[str, Any]:
