@@ -137,6 +137,7 @@ def test_a_link_to_a_version_explores_that_version(sheet, visit):
     open_tab(sheet, "Ranking")
     url = sheet.link("pinned")
     sheet.enter(0, 1, "99")
+    sheet.press("ArrowUp")
     expect(sheet.page.locator("#verdict")).to_contain_text("Art")
     expect(visit(url).page.locator("#verdict")).to_contain_text("Math")
 

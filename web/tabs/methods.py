@@ -17,7 +17,7 @@ _CHEAPEST_FIRST = ("average", "svd", "auto", "sgd")
 def show() -> str:
     sheet = Exploration()
     settings, estimates = sheet.table.settings, sheet.fit.estimates
-    is_sparse = sheet.table.is_large or bool(estimates and estimates.model.is_sparse)
+    is_sparse = bool(estimates and estimates.model.is_sparse)
     inside = chosen("inside", ["svd", "sgd"], "sgd" if settings.method == "sgd" else "svd")
 
     def number(value: float | None) -> str:
@@ -35,11 +35,11 @@ def show() -> str:
         is_sparse=is_sparse,
         is_large=sheet.table.is_large,
         inside=inside,
-        **_tried(sheet, inside, is_sparse) if not sheet.table.is_large and sheet.table.fitted.any() else {},
+        **_tried(sheet, inside) if not sheet.table.is_large and sheet.table.fitted.any() else {},
     )
 
 
-def _tried(sheet: Exploration, inside: str, is_sparse: bool) -> dict[str, Any]:
+def _tried(sheet: Exploration, inside: str) -> dict[str, Any]:
     """Each part is shown as it arrives. The settings never wait for them."""
     settings = {method: replace(sheet.table.settings, method=method).for_fit() for method in _CHEAPEST_FIRST}
     jobs: dict[str, sheets.Aside[insights.Trial]] = {
@@ -50,6 +50,6 @@ def _tried(sheet: Exploration, inside: str, is_sparse: bool) -> dict[str, Any]:
         return {"jobs": jobs, "inside_job": sheets.Aside(progress=sheet.fit.progress, error=sheet.fit.error)}
     trials = {method: job.result for method, job in jobs.items() if job.result}
     tried = {"jobs": jobs, "cards": comparison.cards(sheet, trials), "story": comparison.story(sheet, trials)}
-    if is_sparse or not len(sheet.insights.entered.values):
+    if not len(sheet.insights.entered.values):
         return tried
     return tried | (workings.of_svd if inside == "svd" else workings.of_sgd)(sheet, settings[inside])
