@@ -1,4 +1,4 @@
-"""Measure the Checks tab on real tables: python -m bench.insights FOLDER [--typos 60] [--draws 20] [--seed 0]
+"""Measure the Checks tab on real tables: python -m bench.insights FOLDER [--typos 60] [--hidings 3] [--draws 20]
 
 FOLDER holds CSV files with labels in the first row and column. Typos are put into those named pay_*.
 """
@@ -12,7 +12,7 @@ import numpy as np
 
 from bench.accuracy import Table, read
 from core import complete
-from core.estimate.arrays import Flags
+from core.estimate.arrays import Flags, Floats
 
 PICKS = 10
 
@@ -61,33 +61,46 @@ def collecting(table: Table, by_column: bool, draws: int, random: np.random.Gene
     return [1 - after / before for after in (error(ours), error(widest), by_chance)]
 
 
+def generator(path: Path, seed: int, use: int) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(path.stem.encode())]).spawn(2)[use]
+
+
+def measure_suspects(paths: list[Path], count: int) -> None:
+    counts = []
+    for path in paths:
+        counts.append(typos(read(path), count, generator(path, 0, 1)))
+        print("{:36} typos caught: {} of {}".format(path.stem, *counts[-1]), flush=True)
+    caught, made, flagged, untouched = np.sum(counts, 0)
+    print(f"Typos among the first three suspects: {caught} of {made}, {caught / made:.1%} (target 99%)")
+    print(f"Untouched cells flagged: {flagged / untouched:.3%} (target 0.2% at most)")
+
+
+def measure_collecting(paths: list[Path], draws: int, hiding: int) -> Floats:
+    """The median over the tables of the error removed, over that by random cells: our picks, and the widest ranges."""
+    ratios = []
+    for path in paths:
+        ours, widest, chance = collecting(read(path), path.stem.startswith("mixed_"), draws, generator(path, hiding, 0))
+        # Where random cells remove nothing, there is no ratio: the table counts against us.
+        ratios.append([removed / chance if chance > 0 else 0 for removed in (ours, widest)])
+        print(
+            f"{path.stem:36} error removed: picks {ours:6.1%}, widest {widest:6.1%}, random {chance:6.1%}", flush=True
+        )
+    return np.median(ratios, 0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--typos", type=int, default=60, help="in each pay table, one at a time")
-    parser.add_argument("--draws", type=int, default=20, help="of ten random cells, in each table")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--hidings", type=int, default=3, help="of half of each table")
+    parser.add_argument("--draws", type=int, default=20, help="of ten random cells, for each hiding")
     options = parser.parse_args()
-    counts, ratios = [], []
-    for path in sorted(options.folder.glob("*.csv")):
-        table, line = read(path), f"{path.stem:36}"
-        first, second = np.random.default_rng([options.seed, zlib.crc32(path.stem.encode())]).spawn(2)
-        if options.draws:
-            ours, widest, by_chance = collecting(table, path.stem.startswith("mixed_"), options.draws, first)
-            # Where random cells remove nothing, there is no ratio: the table counts against us.
-            ratios.append([removed / by_chance if by_chance > 0 else 0 for removed in (ours, widest)])
-            line += f" error removed: picks {ours:6.1%}, widest {widest:6.1%}, random {by_chance:6.1%}"
-        if options.typos and path.stem.startswith("pay_"):
-            counts.append(typos(table, options.typos, second))
-            line += "  typos caught: {} of {}".format(*counts[-1])
-        print(line, flush=True)
-    if counts:
-        caught, made, flagged, untouched = np.sum(counts, 0)
-        print(f"Typos among the first three suspects: {caught} of {made}, {caught / made:.1%} (target 99%)")
-        print(f"Untouched cells flagged: {flagged / untouched:.3%} (target 0.2% at most)")
-    if ratios:
-        ours, widest = np.median(ratios, 0)
-        print(f"Collect next, over random picks, in the median: {ours:.2f} (target 2); the widest ranges: {widest:.2f}")
+    if options.typos and (pay := sorted(options.folder.glob("pay_*.csv"))):
+        measure_suspects(pay, options.typos)
+    paths = sorted(options.folder.glob("*.csv"))
+    medians = np.array([measure_collecting(paths, options.draws, hiding) for hiding in range(options.hidings)])
+    for name, figures in zip(("Collect next (target 2)", "The widest ranges"), medians.T, strict=False):
+        print(f"{name}: {figures.mean():.2f} times what random cells remove; by hiding: {figures.round(2)}")
 
 
 if __name__ == "__main__":

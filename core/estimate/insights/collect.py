@@ -2,61 +2,62 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Tick
-from ..model import Model
+from ..arrays import Flags, Floats, Indices, Tick
+from ..model import Model, Prediction
 from ..problem import Problem
 from ..support import Reason
 from .known import Known
+from .order import on_one_scale
+from .spillover import Spillover, share_of_level
 
-WEIGHED = 20_000  # Candidates. The others follow in the order of their first gain.
-CAREFUL_PICKS = 500
+CANDIDATES = 1_000  # The widest gaps. Only these are weighed; the others follow by their width.
+CAREFUL_PICKS = 200
+WIDE = 100  # Columns. A table with more, and with fewer rows, is turned.
 
 
 def collect_next(problem: Problem, model: Model, n: int, among: Flags | None, tick: Tick) -> list[tuple[int, int]]:
-    """Greedily, by gain = w + s_row (sum of the row's other w) + s_column (sum of the column's other w).
-
-    w is a gap's range, which stands for its error. s is the share of their error that one more value takes from the
-    other gaps of its line. After each pick those gaps shrink, so the picks spread over the table.
-    """
+    """Up to `n` gaps, best first. `among` (rows, columns) marks those that may be picked."""
     known = Known.of(problem, model, with_suspects=True)
-    in_row, in_column = known.sums("rows"), known.sums("columns")
-    widths = _widths(known, model)
-    gains = _gains(widths, widths.sum(1)[:, None], widths.sum(0), in_row[:, None], in_column)
+    found = model.predict(*np.ogrid[: known.shape[0], : known.shape[1]])
+    widths = _widths(known, model, found)
     wanted = np.flatnonzero((widths > 0) & (True if among is None else among))
-    rows, columns = np.unravel_index(wanted[np.argsort(-gains.flat[wanted], kind="stable")], known.shape)
-    i, j, picks = rows[:WEIGHED], columns[:WEIGHED], []
-    row_sums, column_sums = widths.sum(1), widths.sum(0)
-    for done in range(min(n, len(i), CAREFUL_PICKS)):
-        tick(done / n)
-        gains = _gains(widths[i, j], row_sums[i], column_sums[j], in_row[i], in_column[j])
-        picks.append(int(np.where(widths[i, j] > 0, gains, -1).argmax()))
-        row, column = i[picks[-1]], j[picks[-1]]
-        for table, line, other, count, sums, other_sums in (
-            (widths, row, column, in_row, row_sums, column_sums),
-            (widths.T, column, row, in_column, column_sums, row_sums),
-        ):
-            removed = table[line] * np.where(np.arange(table.shape[1]) == other, 1, _share(count[line]))
-            table[line] -= removed
-            other_sums -= removed
-            sums[line] -= removed.sum()
-            count[line] += 1
-    order = np.concatenate([np.array(picks, np.intp), np.delete(np.arange(len(rows)), picks)])[:n]
+    if not len(wanted):
+        return []
+    rows, columns = np.unravel_index(wanted[np.argsort(-widths.flat[wanted], kind="stable")], known.shape)
+    z = on_one_scale(np.where(model.total_rows[:, None] | model.total_columns, np.nan, found.values))
+    i, j, entered = rows[:CANDIDATES], columns[:CANDIDATES], ~np.isnan(known.dense())
+    if known.shape[1] > max(known.shape[0], WIDE):
+        i, j, widths, z, entered = j, i, widths.T, z.T, entered.T
+    picks = _greedily(widths, Spillover(z), entered, i, j, min(n, len(i), CAREFUL_PICKS), tick)
+    order = np.concatenate([picks, np.delete(np.arange(len(rows)), picks)])[:n]
     return list(zip(rows[order].tolist(), columns[order].tolist(), strict=True))
 
 
-def _gains(widths: Floats, row_sums: Floats, column_sums: Floats, in_row: Floats, in_column: Floats) -> Floats:
-    return widths + _share(in_row) * (row_sums - widths) + _share(in_column) * (column_sums - widths)
+def _greedily(
+    widths: Floats, spillover: Spillover, entered: Flags, i: Indices, j: Indices, n: int, tick: Tick
+) -> Indices:
+    """Places in (i, j), by gain = own width + the shares that it takes from the other widths of its row and column.
+
+    A gap's range stands for its error. After each pick those other gaps shrink, so the picks spread over the table.
+    """
+    shares, picks = np.empty((len(i), widths.shape[1])), np.empty(n, np.intp)
+    for row in np.unique(i):
+        shares[i == row] = spillover.shares(entered[row], j[i == row])
+    for done in range(n):
+        tick(done / n)
+        own, down = widths[i, j], share_of_level(entered.sum(0))
+        gains = (shares * widths[i]).sum(1) + down[j] * (widths.sum(0)[j] - own)
+        picks[done] = best = np.where(own > 0, gains, -1).argmax()
+        row, column = i[best], j[best]
+        widths[row] *= 1 - shares[best]
+        widths[:, column] *= 1 - down[column]
+        entered[row, column] = True
+        shares[i == row] = spillover.shares(entered[row], j[i == row])
+    return picks
 
 
-def _share(count: Floats) -> Floats:
-    """Two gaps of a line with `count` values share the error of its level: they correlate by 1 / (count + 1)."""
-    share: Floats = 1 - np.sqrt(1 - np.minimum(1 / (count + 1), 0.8) ** 2)
-    return share
-
-
-def _widths(known: Known, model: Model) -> Floats:
+def _widths(known: Known, model: Model, found: Prediction) -> Floats:
     """(rows, columns), 0 where there is nothing to collect. A gap with no range may be as far off as values differ."""
-    found = model.predict(*np.ogrid[: known.shape[0], : known.shape[1]])
     widths, spread = found.high - found.low, float(known.values.std()) if len(known.values) else 0
     if model.accuracy.mixed_units:
         widths, spread = widths / known.column_scales()[1], 1

@@ -24,7 +24,7 @@ def arranged(values: Floats, labels: Sequence[str], side: Side, by: str, mixed_u
     if by == "entered" or not values.size or (side == "columns" and _stay_put(values, labels, by, mixed_units)):
         return np.arange(len(labels))
     if by == "similar" or mixed_units:
-        values = _on_one_scale(values)
+        values = on_one_scale(values)
     return (_by_similarity if by == "similar" else _by_average)(values if side == "rows" else values.T)
 
 
@@ -40,7 +40,7 @@ def _stay_put(values: Floats, labels: Sequence[str], by: str, mixed_units: bool)
     return is_sequence or (by == "average" and mixed_units)
 
 
-def _on_one_scale(values: Floats) -> Floats:
+def on_one_scale(values: Floats) -> Floats:
     """Each column of (rows, columns) about 0 +- 1, with its far values drawn in."""
     rest = values - median(values)
     spread = mean(np.abs(rest))
