@@ -36,7 +36,7 @@ def test_a_user_is_found_and_gets_the_recommendations_that_the_export_has(server
 
     panel.locator(".ranks .goes").first.click()
     sheet.button("Within a column").click()
-    expect(panel.locator(".similar .goes")).to_have_count(8)
+    expect(panel.locator(".similar .goes")).to_have_text([re.compile(r"Film \d*[02468]$")] * 8)
     user = panel.locator(".ranks .goes").first.inner_text()
     panel.locator(".ranks .goes").first.click()  # The filter hides this user, so it gives way.
     expect(sheet.selection).to_contain_text(f"{user} / {films[0]}: about")

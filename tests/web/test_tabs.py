@@ -62,9 +62,10 @@ def mark(server, url, **fields):
 
 @pytest.mark.parametrize("text", ODD_TABLES)
 def test_every_tab_answers_for_an_odd_table(server, text):
-    url = server.http.post("/sheets/blank" if not re.search(r"\d", text) else "/sheets", data={"text": text}).headers[
-        "Location"
-    ]
+    if re.search(r"\d", text):
+        url = server.http.post("/api/sheets", files={"file": ("odd.csv", text)}).json()["edit_url"]
+    else:
+        url = server.http.post("/sheets/blank").headers["Location"]
     server.table(url)
     height, width = text.count("\n"), text.partition("\n")[0].count(",")
     cells = [(1, height + 1), (height, height + width), (height - 1, height + width), (0, height + 1), (-1, -1)]

@@ -4,14 +4,13 @@ import hashlib
 import pickle
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from flask import request
 
-from ..bridge import formats, insights, sheets
+from ..bridge import cached_property, formats, insights, sheets
 from ..links import visit
 from ..services import services
 

@@ -28,7 +28,7 @@ def show() -> str:
     return render_template(
         "tabs/methods.html",
         settings=settings,
-        defaults=estimate.DEFAULTS | {"auto": {"effort": estimate.settings.DEFAULT_EFFORT}},
+        defaults=estimate.DEFAULTS,
         max_cells=estimate.MAX_CELLS,
         bounds=estimates.model.bounds if estimates else (None, None),
         number=number,

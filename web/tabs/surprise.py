@@ -1,10 +1,8 @@
 """The heatmap's view of each value against its row and column effects."""
 
-from functools import cached_property
-
 import numpy as np
 
-from ..bridge import formats, sheets
+from ..bridge import cached_property, formats, sheets
 from . import colours
 from .colours import Colours, Floats, Palette
 from .plot_text import figure_and_words, signed

@@ -1,11 +1,10 @@
 """The heatmap's views: what colours each cell, and what is written in it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from ..bridge import formats, sheets
+from ..bridge import cached_property, formats, sheets
 from . import colours
 from .colours import Colours, Flags, Floats, Palette
 from .exploration import Exploration

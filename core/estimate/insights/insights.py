@@ -1,10 +1,10 @@
 """The questions that a fitted table answers without being fitted again."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ...lazy import cached_property
 from ..arrays import Indices
 from ..model import Model
 from ..problem import Problem
