@@ -10,9 +10,8 @@ from .bridge import InputError, sheets
 
 HOST = "127.0.0.1"
 PORT = 8000
-# Requests that wait, for a fit or with a large body, may together hold all but a few of the threads.
-THREADS = 32
-WAITING_FOR_FITS = 12
+THREADS = 128  # Most only wait: for their turn, for a fit, or with a large body. A save must still find one free.
+WAITING_FOR_FITS = 32
 LARGE_BODIES = 12
 LARGE_BODY_BYTES = 500_000
 

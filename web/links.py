@@ -31,7 +31,11 @@ class Visit:
         return self.state.table
 
     def fit(self, wait: float = 0) -> sheets.Fit:
-        return services().fits.follow(self.sheet.id, self.table, wait, self.pinned)
+        fit = services().fits.follow(self.sheet.id, self.table, 0, self.pinned)
+        if fit.running and wait:
+            _end_turn()
+            return services().fits.follow(self.sheet.id, self.table, wait, self.pinned)
+        return fit
 
     def change(self, plan: sheets.Plan, change_id: str | None = None) -> sheets.Change:
         name, page = (request.values.get(field, "")[:60].replace("\0", "").strip() for field in ("author", "page"))
@@ -66,6 +70,8 @@ def _take_link(_endpoint: str | None, values: dict[str, Any] | None) -> None:
 @blueprint.before_request
 def _load_or_abort() -> None:
     role, token = g.link
+    if not is_write():
+        g.turn_over = services().pacing.take_turn()
     sheet = services().catalog.find(role, token) if re.fullmatch(sheets.TOKEN_PATTERN, token) else None
     if sheet is None:
         abort(404)
@@ -77,6 +83,12 @@ def _load_or_abort() -> None:
     g.visit = Visit(sheet, role, pinned)
     if is_write() and request.endpoint not in _POSTS_OPEN_TO_VIEWERS:
         require_editor()
+
+
+@blueprint.teardown_request
+def _end_turn(_error: BaseException | None = None) -> None:
+    if "turn_over" in g:
+        g.turn_over.set()
 
 
 @blueprint.url_defaults

@@ -6,6 +6,7 @@ from flask import current_app
 
 from .bridge import sheets
 from .config import WAITING_FOR_FITS, Config
+from .pacing import Pacing
 
 _LARGE_BODIES_AT_ONCE = 2
 
@@ -19,6 +20,7 @@ class Services:
         self.catalog = sheets.Catalog(self._engine, quota)
         self.store = sheets.Store(self._engine, quota)
         self.fits = sheets.Fits(self._engine, WAITING_FOR_FITS, workers, quota)
+        self.pacing = Pacing()
         self.large_body_turn = threading.BoundedSemaphore(_LARGE_BODIES_AT_ONCE)
 
     def close(self) -> None:

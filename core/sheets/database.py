@@ -14,8 +14,8 @@ from .schema import REVISION
 DatabaseError = sql.exc.OperationalError
 FILE_NAME = "sheets.sqlite"
 _MIGRATION_LOCK = int.from_bytes(b"gapsheet")
-# Parameters would put links and cells into tracebacks. The server's threads bound the connections.
-_OPTIONS: dict[str, Any] = {"hide_parameters": True, "pool_size": 20, "max_overflow": -1}
+# Parameters would put links and cells into tracebacks.
+_OPTIONS: dict[str, Any] = {"hide_parameters": True, "pool_size": 20, "max_overflow": 25}
 
 
 def open_database(folder: Path, url: str = "") -> sql.Engine:
