@@ -1,6 +1,7 @@
 import html
 import json
 import re
+import secrets
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ def texts(page, pattern):
 
 def mark(server, url, **fields):
     server.http.post(
-        f"{url}/edits", data={"edits": json.dumps([{"id": fields["kind"][5:], **fields}])}
+        f"{url}/edits", data={"edits": json.dumps([{"id": secrets.token_hex(4), **fields}])}
     ).raise_for_status()
 
 
@@ -125,10 +126,12 @@ def test_what_is_left_out_or_does_not_exist_is_in_no_ranking_and_on_no_scale(ser
     url = opened(server, ",A,B,C\na,10,20,30\nb,12,22,\nc,14,25,35\nd,11,21,32\nhuge,900,950,")
     mark(server, url, kind="mark_lines", side="rows", ids=[5], left_out=True)
     mark(server, url, kind="mark_cells", rows=[2], columns=[8], mark="absent")
-    server.table(url)
+    assert "no gap left" in finished(server, f"{url}/checks")
     ranked = finished(server, f"{url}/ranking?rank=column&row=1&column=8").partition('class="lines')[2]
     assert texts(ranked, r'class="goes"[^>]*>([^<]+)<') == ["c", "d", "a"]
-    assert "no gap left" in finished(server, f"{url}/checks")
+    mark(server, url, kind="mark_cells", rows=[1], columns=[7], mark="left_out")
+    ranked = finished(server, f"{url}/ranking?rank=row&row=1&column=8").partition('class="lines')[2]
+    assert texts(ranked, r'class="goes"[^>]*>([^<]+)<') == ["C", "A"]
     assert levels(figure(server, f"{url}/heatmap")["data"][0])[2, 2] == 1
     assert "is not ranked" in finished(server, f"{url}/ranking?rank=row&row=5&column=8")
 

@@ -72,5 +72,5 @@ def _picks(sheet: Exploration, cells: list[tuple[int, int]]) -> Iterator[dict[st
             "name": sheets.cell_name(sheet.table, key),
             "span": "" if np.isnan(numbers).any() else sheet.style(key[1]).span(*numbers),
             "in_row": sheets.counted(int(in_row[row]), "value"),
-            "in_column": int(in_column[column]),
+            "in_column": f"{in_column[column]:,.0f}",
         }

@@ -1,16 +1,19 @@
 """The Ranking tab: a row's or a column's cells, or the lines themselves, from high to low."""
 
 from collections.abc import Iterator
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 from flask import Blueprint, render_template, request
+from numpy.typing import NDArray
 
-from ..bridge import estimate, formats, insights, sheets
+from ..bridge import formats, insights, sheets
 from ..grid import visible
 from .exploration import Exploration, chosen, selected
 from .plot_text import signed
 from .track import Track
+from .views import completed, parts
 
 blueprint = Blueprint("ranking", __name__)
 _USUAL_PLACES, _MOST_PLACES = 50, 1000
@@ -46,9 +49,7 @@ def show() -> str:
         if index is None or (found.model.total_rows if side == "rows" else found.model.total_columns)[index]:
             return render_template("tabs/ranking.html", **context)
         ranking = found.rank_cells(side, index, only == "estimated")
-        if sheet.table.settings.blank_weak:
-            at = (index, ranking.index) if side == "rows" else (ranking.index, index)
-            ranking = ranking.at(np.flatnonzero(found.model.predict(*at).reason == 0))
+        ranking = ranking.at(np.flatnonzero(_is_shown(sheet, side, line, ranking.index)))
         places = _cells(sheet, side, line, ranking.index[:count].tolist())
         wanted = _SIMILAR_AMONG_MANY if found.model.is_sparse else _SIMILAR
         context["similar"] = [sheet.id(side, other) for other in found.similar(side, index, wanted)]
@@ -65,22 +66,33 @@ def show() -> str:
     )
 
 
+def _is_shown(sheet: Exploration, side: sheets.Side, line: int, indices: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """The fit has estimates that the sheet does not show: under text, under a left-out value, and weak ones."""
+    block = _along(
+        sheet, side, line, (sheet.task.column_ids if side == "rows" else sheet.task.row_ids)[indices].tolist()
+    )
+    return (parts(block) & ~np.isnan(completed(block))).ravel()
+
+
+def _along(sheet: Exploration, side: sheets.Side, line: int, others: list[int]) -> sheets.Block:
+    rows, columns = ([line], others) if side == "rows" else (others, [line])
+    return sheets.Block(sheet.table, sheet.fit.estimates, rows, columns)
+
+
 def _cells(sheet: Exploration, side: sheets.Side, line: int, indices: list[int]) -> Iterator[Place]:
     other = insights.across(side)
-    ids = [sheet.id(other, index) for index in indices]
-    rows, columns = ([line], ids) if side == "rows" else (ids, [line])
-    # What is left out of the fit is a gap to the ranking, so the estimate is read from the fit itself.
-    found = sheet.insights.model.predict(*((sheet.index(side, line) or 0, indices)[:: 1 if side == "rows" else -1]))
-    entries = sheet.table.entries(rows, columns)
-    for k, crossing in enumerate(ids):
-        key = (line, crossing) if side == "rows" else (crossing, line)
-        entry, style, label = entries.get(key), sheet.style(key[1]), sheet.table.axis(other).label(crossing)
-        if isinstance(entry, formats.Number) and entry.mark != formats.Mark.LEFT_OUT:
+    block = _along(sheet, side, line, [sheet.id(other, index) for index in indices])
+    for key, (entry, value, low, high, reason) in zip(
+        product(block.rows, block.columns), chain(*block.cells), strict=True
+    ):
+        style, label = sheet.style(key[1]), sheet.table.axis(other).label(key[side == "rows"])
+        if isinstance(entry, formats.Number):
             yield Place(key, label, formats.show_number(entry, style.decimal), "", "entered")
-            continue
-        numbers, reason = (found.values[k], found.low[k], found.high[k]), estimate.REASONS[found.reason[k]]
-        span = "" if np.isnan(numbers[1]) else style.span(*numbers)
-        yield Place(key, label, style.estimate(*numbers), span, "weak" if reason else "estimate", reason)
+        elif value is not None:
+            span = "" if low is None or high is None else style.span(value, low, high)
+            yield Place(
+                key, label, style.estimate(value, low, high), span, "weak" if reason else "estimate", reason or ""
+            )
 
 
 def _effects(sheet: Exploration, side: sheets.Side, ranking: insights.Ranking) -> Iterator[Place]:
