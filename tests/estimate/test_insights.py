@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 from core import InputError, complete
+from tests.support import ROOT
 
 ARTICLE = ",A,B,C,D / n,,12000,10000,8000 / e,14000,11000,,7000 / s,13000,10000,8000,6000"
 
@@ -156,3 +159,11 @@ def test_the_workings_shown_are_those_of_the_methods(fill, pay):
 def test_a_bad_question_names_its_cause(fill, ask, cause):
     with pytest.raises(InputError, match=cause):
         ask(fill(ARTICLE))
+
+
+def test_the_documented_example_runs_and_gives_what_it_says():
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/insights.md").read_text("utf-8"), re.DOTALL)
+    exec(code.replace("gapsheet.core", "core"), made := {})
+    result, ranking = made["result"], made["ranking"]
+    assert (result.suspects(), result.implied()) == ([(4, 1)], [pytest.approx(49, abs=1)])
+    assert (ranking.index[0], ranking.tied) == (3, 1)
