@@ -1,13 +1,12 @@
-// The tabs beside the grid: which one is open, when it is asked for again, and what its controls do.
+// The tabs beside the grid: which one is open, and when it is asked for again.
 
-import { commit } from "./editor.js";
-import { clearFilters, filters, holdsTyping } from "./live.js";
-import { $, SIDES, bySide, delegate, on, remember, remembered } from "./page.js";
+import { startControls } from "./controls.js";
+import { filters, holdsTyping } from "./live.js";
+import { $, delegate, on, remember, remembered } from "./page.js";
 import { drawPlot, loadPlotly, plotSize, showPlot, startPlot } from "./plot.js";
 import { failure, oneAtATime, send } from "./requests.js";
-import { activeIds, goToIds } from "./selection.js";
-import { change } from "./undo.js";
-import { idAt, inView, positionOf, scroller } from "./view.js";
+import { activeIds } from "./selection.js";
+import { inView, scroller } from "./view.js";
 
 const SETTLE_MS = 120; // The grid comes first: drawing would hold up the next keystroke.
 const PENDING_MS = 350;
@@ -19,7 +18,6 @@ const tabs = [...document.querySelectorAll("[role=tab]")];
 const named = (name) => tabs.find((tab) => tab.dataset.tab === name);
 let current = named(remembered("tab")) ?? tabs[0];
 let asked;
-let hidden; // A cell to go to once the filters that hide it are cleared.
 let timer;
 
 function question() {
@@ -60,15 +58,6 @@ function beforeSwap({ detail: { tasks } }) {
   for (const task of tasks) task.swapSpec = { ...task.swapSpec, style: "innerMorph" };
 }
 
-/** A morph leaves alone the state of a control that the user has touched. */
-function resetControls() {
-  for (const menu of body.querySelectorAll("select")) menu.value = menu.querySelector("[selected]")?.value;
-  for (const input of body.querySelectorAll("input")) {
-    input.checked = input.defaultChecked;
-    if (input.type === "text" && input.value !== input.defaultValue) input.value = input.defaultValue;
-  }
-}
-
 function open(tab) {
   current = tab;
   for (const each of tabs) Object.assign(each, { ariaSelected: String(each === tab), tabIndex: each === tab ? 0 : -1 });
@@ -79,40 +68,8 @@ function open(tab) {
   load();
 }
 
-function choose({ name, value }) {
-  remember(name, value);
-  load();
-}
-
-/** A line that the link leaves open, such as the labels, becomes the first. */
-function goToCell(ids) {
-  const wanted = bySide((side) => (ids[side] > 0 ? ids[side] : idAt(side, 0)));
-  commit();
-  if (SIDES.every((side) => positionOf(side, wanted[side]) !== undefined)) return goToIds(wanted);
-  hidden = wanted;
-  clearFilters();
-}
-
-const cellOf = ({ dataset }) => ({ rows: Number(dataset.row), columns: Number(dataset.column) });
-
-function listenToControls() {
-  delegate("click", "button[data-choice]", choose);
-  delegate("change", "select[data-choice]", choose);
-  delegate("change", "[data-picks]", (menu) => goToCell({ ...activeIds(), [menu.dataset.picks]: Number(menu.value) }));
-  delegate("click", ".goes[data-row]", (link) => goToCell(cellOf(link)));
-  delegate("click", "[data-marks]", (button) => {
-    const { rows, columns } = cellOf(button);
-    change({ kind: "mark_cells", rows: [rows], columns: [columns], mark: button.dataset.marks });
-  });
-  delegate("click", "[data-opens-tab]", (link) => {
-    open(named(link.dataset.opensTab));
-    current.focus();
-  });
-}
-
 export function startTabs() {
   $("#get-tab").addEventListener("htmx:before:swap", beforeSwap);
-  body.addEventListener("htmx:after:settle", resetControls);
   delegate("click", "[role=tab]", (tab) => tab === current || open(tab));
   delegate("keydown", "[role=tab]", (tab, { key }) => {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
@@ -120,13 +77,12 @@ export function startTabs() {
     open(tabs.at((tabs.indexOf(tab) + step) % tabs.length));
     current.focus();
   });
-  listenToControls();
-  on("rendered", ({ isNews }) => {
-    if (!isNews) return;
-    if (hidden) goToIds(hidden);
-    hidden = undefined;
-    loadSoon();
+  delegate("click", "[data-opens-tab]", (link) => {
+    open(named(link.dataset.opensTab));
+    current.focus();
   });
+  startControls(load);
+  on("rendered", ({ isNews }) => isNews && loadSoon());
   on("saved", () => current.dataset.tab === "methods" && loadSoon());
   on("selected", () => FOLLOW_SELECTION.includes(current.dataset.tab) && loadSoon());
   scroller.addEventListener("scroll", () => $("#figure[data-extent=window]") && loadSoon(), { passive: true });
