@@ -1,62 +1,43 @@
-"""Times filling a table through the library, the command and HTTP: python -m bench.interfaces"""
+"""One table of timings: every feature through the page, HTTP, the command and the library.
 
-import csv
-import io
+python -m bench.interfaces
+"""
+
+import shutil
 import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from collections import defaultdict
+from statistics import median
 
-import numpy as np
+from playwright.sync_api import sync_playwright
 
-from core import complete
-from tests.support import Server, generated, run_command
+from bench.interfaces_page import through_page
+from bench.interfaces_scripts import Sample, through_command, through_http, through_library
+from tests.support import Server
 
-
-def milliseconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return 1000 * (time.perf_counter() - start)
-
-
-def as_csv(body: dict[str, Any]) -> bytes:
-    text = io.StringIO()
-    lines = ([row, *line] for row, line in zip(body["rows"], body["values"], strict=True))
-    csv.writer(text).writerows([["", *body["columns"]], *lines])
-    return text.getvalue().encode()
-
-
-def timings(server: Server, shape: tuple[int, int], seed: int) -> dict[str, float]:
-    body, links = generated(*shape, known=0.5, seed=seed), {}
-    data, values = as_csv(body), np.array(body["values"], float)
-
-    def create() -> None:
-        links.update(server.http.post("/api/sheets", files={"file": ("pay.csv", data)}).json())
-
-    def read(name: str) -> None:
-        server.http.get(f"{links['edit_url']}/{name}").raise_for_status()
-
-    actions: dict[str, Callable[[], object]] = {
-        "library": lambda: complete(values, body["rows"], body["columns"]),
-        "fill": lambda: run_command("fill", "-", input=data, check=True),
-        "Create": create,
-        "first Read": partial(read, "table.json"),
-        **{name: partial(read, name) for name in ("table.json", "table.csv", "table.xlsx")},
-        "Write": lambda: server.write(links["edit_url"], body["rows"][0], body["columns"][0], 50_000),
-    }
-    found = {name: milliseconds(action) for name, action in actions.items()}
-    read("table.json")  # Leaves the server idle.
-    return found
+SHAPES = ((14, 9), (85, 37), (530, 60))
+SEEDS = (101, 102, 103)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as data, Server(data) as server:
-        timings(server, (100, 60), 0)
-        for shape in ((30, 15), (200, 60), (1000, 150)):
-            runs = [timings(server, shape, seed) for seed in (1, 2, 3)]
-            medians = (f"{name} {np.median([run[name] for run in runs]):.0f}" for name in runs[0])
-            print("{} x {}, ms:".format(*shape), ", ".join(medians), flush=True)
+    times: dict[tuple[str, str], dict[tuple[int, int], list[float]]] = defaultdict(lambda: defaultdict(list))
+    with tempfile.TemporaryDirectory() as data, Server(data) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 850}, bypass_csp=True)
+        page.set_default_timeout(120_000)
+        interfaces = {
+            "Page": lambda sample: through_page(page, server, sample),
+            "HTTP": lambda sample: through_http(server, sample),
+            "Command": through_command,
+            "Library": through_library,
+        }
+        # The first round only warms up. Each interface has tables of its own, so none finds another's fit.
+        for shape, seed in [((90, 60), 0), *((shape, seed) for shape in SHAPES for seed in SEEDS)]:
+            for number, (interface, run) in enumerate(interfaces.items()):
+                for feature, milliseconds in run(Sample.of(shape, 10 * seed + number)):
+                    times[interface, feature][shape].append(milliseconds)
+    print("| Through | Feature |", " | ".join("{} × {}".format(*shape) for shape in SHAPES), "|\n" + "|---" * 5 + "|")
+    for names, found in times.items():
+        print("|", " | ".join([*names, *(f"{median(found[shape]):,.0f}" for shape in SHAPES)]), "|")
 
 
 if __name__ == "__main__":
