@@ -31,7 +31,7 @@ def visible(table: sheets.Table, side: sheets.Side) -> tuple[int, ...]:
     return ids
 
 
-def _width(text: str) -> int:
+def letters(text: str) -> int:
     """In Latin letters: a Chinese, Japanese or Korean character takes two."""
     return len(text) if text.isascii() else len(text) + sum(east_asian_width(sign) in "WF" for sign in text)
 
@@ -100,9 +100,9 @@ class Grid:
     def pixels(self) -> dict[str, int]:
         """Sizes come from the whole table, so that scrolling never changes them."""
         characters = self.table.longest_number + 2
-        row_label = max(map(_width, (self.table.settings.corner, *self.table.rows.labels)))
-        column_label = max(map(_width, self.table.columns.labels), default=0)
-        longest_word = max((_width(word) for label in self.table.columns.labels for word in label.split()), default=0)
+        row_label = max(map(letters, (self.table.settings.corner, *self.table.rows.labels)))
+        column_label = max(map(letters, self.table.columns.labels), default=0)
+        longest_word = max((letters(word) for label in self.table.columns.labels for word in label.split()), default=0)
         width = round(min(max(characters, min(longest_word, 13), 10) * _CHARACTER_PIXELS + 14, 160))
         return {
             "column": width,

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..bridge import sheets
+from ..grid import letters
 from .colours import Palette
-from .plot_text import escaped, letters, tick_labels, wrapped
+from .plot_text import escaped, tick_labels, wrapped
 
 _CLEAR = "rgba(0,0,0,0)"
 _INK = "#5c6475"  # For images; in the page, the stylesheet follows the theme.

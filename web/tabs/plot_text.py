@@ -4,9 +4,9 @@ import html
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from unicodedata import east_asian_width
 
 from ..bridge import formats, sheets
+from ..grid import letters
 
 
 def escaped(text: str) -> str:
@@ -30,11 +30,6 @@ def tick_labels(labels: Sequence[str], length: int) -> list[str]:
         )
         for label, short, room in zip(labels, cut, lengths, strict=True)
     ]
-
-
-def letters(text: str) -> int:
-    """Its width: a Chinese, Japanese or Korean character is as wide as two letters."""
-    return len(text) if text.isascii() else len(text) + sum(east_asian_width(sign) in "WF" for sign in text)
 
 
 def figure_and_words(cell: formats.Cell, style: formats.Style) -> tuple[str, str]:

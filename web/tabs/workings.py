@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..bridge import estimate, formats, insights, sheets
+from ..grid import letters
 from .exploration import Exploration
-from .plot_text import letters
 from .track import Track
 
 _MOST_BARS = 12
