@@ -1,5 +1,6 @@
 """From a problem to a model: the steps that every method shares."""
 
+from contextlib import AbstractContextManager
 from functools import cache
 from importlib import import_module
 from itertools import compress
@@ -29,8 +30,7 @@ VERSION = 6  # Raise it with any change that moves a number: stored fits are key
 def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction: None) -> Model:
     """Fit a table. The same problem and settings always give the same model. `tick` may raise to cancel."""
     tick(0)
-    # More threads slow small products down, and would make the last digits depend on the machine.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         model = (estimate_sparse if suits_sparse(problem, settings) else estimate_dense)(problem, settings, tick)
     tick(1)
     return model
@@ -84,6 +84,12 @@ def _grid(draft: Draft, percent: Flags) -> tuple[Grid, float]:
 def _guess(grid: Grid, settings: Settings, tick: Tick) -> Guess:
     guess: Guess = import_module(f".{settings.method}", __package__).guess(grid, settings, tick)
     return guess
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """More threads slow small products down, and would make the last digits depend on the machine."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
 
 @cache

@@ -27,9 +27,11 @@ def plan(cells: Cells, effort: float) -> Plan:
     """Fuller lines support more factors. Past a million values the posterior is tight, and fewer sweeps do."""
     height, width = (int(np.count_nonzero(lines.count)) for lines in (cells.rows, cells.columns))
     share = effort / DEFAULTS["auto"]["effort"]
-    rank = min(4 * np.sqrt(len(cells) / (height + width)), MOST_RANK) * share**0.8
-    sweeps = (70 * share - 2) * min(1e6 / len(cells), 1) ** 0.2
-    return Plan(min(max(round(rank), 4), height, width), max(round(sweeps), 10), round(100 * min(share, 1)))
+    fullness = len(cells) / (height + width)
+    rank = min(4 * np.sqrt(fullness), MOST_RANK) * share**0.8
+    sweeps = (70 * share - 2) * min(1e6 / len(cells), 1) ** 0.3
+    features = min(12 * fullness, 100) * min(share, 1)
+    return Plan(min(max(round(rank), 4), height, width), max(round(sweeps), 10), round(features))
 
 
 def learn(job: Job, settings: Settings, tick: Tick) -> tuple[Surface, Surface]:
