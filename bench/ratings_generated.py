@@ -1,4 +1,4 @@
-"""Made-up large tables as (rows, columns, values): ratings, and three kinds that are not ratings."""
+"""Made-up large tables as (rows, columns, values): ratings, and four kinds that are not ratings."""
 
 import numpy as np
 
@@ -48,6 +48,15 @@ def measures(height, width, count, seed=0):
     z += 0.3 * random.standard_t(6, len(rows)) * random.lognormal(0, 0.3, width)[columns]
     values = np.where(columns % 2, np.exp(0.4 * z), z + 4)
     return rows, columns, values * random.lognormal(0, 3, width)[columns]
+
+
+def counts(height, width, count, seed=0):
+    """Events, about half of them 0 and a few in the thousands."""
+    random = np.random.default_rng(seed)
+    rows, columns = _cells(random, height, width, count)
+    logs = random.normal(0, 1.2, height)[rows] + random.normal(-0.3, 1.4, width)[columns]
+    logs += _products(*(random.normal(0, 0.6, (n, 4)) for n in (height, width)), rows, columns)
+    return rows, columns, 1.0 * random.poisson(np.exp(logs + random.normal(0, 0.2, len(rows))))
 
 
 def _cells(random, height, width, count, appeal=None):

@@ -19,7 +19,8 @@ from .layout import lay_out
 from .model import DenseModel, Model
 from .problem import Problem
 from .settings import Settings
-from .sparse.pipeline import estimate_sparse, suits_sparse
+from .sparse.choice import suits_sparse
+from .sparse.pipeline import estimate_sparse
 from .support import blocks, too_few, weak_reasons
 from .suspects import suspects
 from .units import units_differ

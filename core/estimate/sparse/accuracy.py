@@ -4,7 +4,7 @@ import numpy as np
 
 from ..accuracy import Accuracy, clearly_smaller, pooled, weighted_median
 from ..arrays import Floats, Indices
-from .cells import SAMPLE, Cells
+from .cells import SAMPLE, Cells, some_of
 from .estimator import Estimator
 
 GAPS = 4000
@@ -20,7 +20,7 @@ def assess(cells: Cells, estimator: Estimator, trial: Estimator, probe: Indices)
     by_average[(count == 1)[columns.index]] = np.nan
     used = np.flatnonzero(count)
     gaps = (np.count_nonzero(cells.rows.count) - count + 1e-6) * (count > 0)
-    some = slice(None, None, len(cells) // SAMPLE + 1)
+    some = some_of(len(cells))
     average_miss = unit * weighted_median(by_average[some], (gaps / np.maximum(count, 1))[columns.index[some]])
 
     column_miss = np.full(columns.length, np.nan)

@@ -11,6 +11,11 @@ from ..arrays import Flags, Floats, Indices
 SAMPLE = 30_000  # Cells enough to tell what kind of table this is.
 
 
+def some_of(count: int) -> Indices:
+    """At most SAMPLE of `count` cells. An even stride could fall into one column of a full table."""
+    return np.arange(count) if count <= SAMPLE else np.random.default_rng(0).integers(count, size=SAMPLE)
+
+
 @dataclass(frozen=True, eq=False)
 class Lines:
     """The rows, or the columns, as groups of cells. Summaries have one entry a line."""

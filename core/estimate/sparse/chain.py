@@ -18,8 +18,9 @@ class Chain:
     def __init__(self, job: Job, rank: int, features: int) -> None:
         cells = job.cells
         self._random, pattern = np.random.default_rng(0), Pattern(cells)
-        self._links, self._table = (pattern.rows, pattern.columns), pattern.table(cells.values)
-        self.noise = Noise(cells, pattern, job.on_a_scale, job.probe)
+        self.noise = Noise(job, pattern)
+        # The table shares the memory of these values, so it follows when they are drawn again.
+        self._links, self._table = (pattern.rows, pattern.columns), pattern.table(self.noise.values)
         self._priors = [
             Prior(mask_features(own, other, min(features, own.length // 8), self._random), 1 + rank)
             for own, other in (self._links, self._links[::-1])

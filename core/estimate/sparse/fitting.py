@@ -33,10 +33,10 @@ def fit(cells: Cells, support: Support, scale: Scale, bounds: Bounds, settings: 
     places, turned = steps.places if settings.method == "auto" else None, steps is support.rows
     probe = scattered(z)
     hidden = probe if places is None else with_runs(z.turned if turned else z, places, probe)
-    job = Job(z, hidden, scale.confined, scale.zero)
+    job = Job(z, hidden, scale.confined, scale.floor, scale.zero)
     surfaces: tuple[Surface, Surface] = import_module(f".{settings.method}", __package__).learn(job, settings, tick)
     if len(probe):
-        surfaces = doubted(*surfaces, z.only(probe))
+        surfaces = doubted(*surfaces, _misses(z.only(probe), surfaces[0], scale))
     trial, final = (
         Estimator(_whole(surface, support), None, scale, support, (0, 0, 0), bounds.floor, bounds.upper)
         for surface in surfaces
@@ -47,7 +47,11 @@ def fit(cells: Cells, support: Support, scale: Scale, bounds: Bounds, settings: 
         trial, final = _with_trails(trial, final, job, places, turned)
     tested = z.only(probe)
     mean, spread = trial.opinion(tested.rows.index, tested.columns.index)
-    return Fit(replace(final, reach=reaches((tested.values - mean) / spread)), trial, probe)
+    return Fit(replace(final, reach=reaches(scale.missed(tested.values, mean) / spread)), trial, probe)
+
+
+def _misses(cells: Cells, surface: Surface, scale: Scale) -> Cells:
+    return cells.holding(scale.missed(cells.values, surface.mean(cells.rows.index, cells.columns.index)))
 
 
 def _whole(surface: Surface, support: Support) -> Surface:
@@ -58,10 +62,7 @@ def _with_trails(
     trial: Estimator, final: Estimator, job: Job, places: Floats, turned: bool
 ) -> tuple[Estimator, Estimator]:
     cells = job.cells
-    before, after = (
-        cells.holding(cells.values - estimator.surface.mean(cells.rows.index, cells.columns.index))
-        for estimator in (trial, final)
-    )
+    before, after = (_misses(cells, estimator.surface, final.scale) for estimator in (trial, final))
     hidden, seen = before.only(job.probe), before.only(np.delete(np.arange(len(cells)), job.probe))
     tuned = Trail.of(seen, places, turned).tuned(hidden, trial.surface.spread(hidden.rows.index, hidden.columns.index))
     whole = Trail.of(after, places, turned)

@@ -18,6 +18,7 @@ class Job:
     cells: Cells  # In standard units
     probe: Indices  # The cells that ranges are tested on
     on_a_scale: bool
+    floor: float  # See `Scale`.
     zero: float  # What a value of 0 is in standard units; 0 where each column has a unit of its own.
 
 

@@ -7,38 +7,21 @@ import numpy as np
 
 from .. import notes
 from ..accuracy import untested
-from ..arrays import Flags, Floats, Tick, part
-from ..bounds import Bounds, group_bounds
-from ..problem import MAX_CELLS, Problem
+from ..arrays import Floats, Tick, part
+from ..problem import Problem
 from ..settings import Settings
 from . import review
 from .accuracy import assess
+from .bounds import sparse_bounds
 from .cells import Cells
 from .estimator import blank_estimator
 from .fitting import fit
 from .known import CellSet, Known
 from .layout import step_places, total_lines
 from .model import SparseModel
-from .scaling import choose_scale, confines, units_differ
+from .scaling import choose_scale, units_differ
 from .support import Support
 from .totals import no_sums, summed
-
-RATINGS_CELLS, RATINGS_VALUES = 200_000, 10_000  # From both of these on, ratings are fitted as well sparsely.
-
-
-def suits_sparse(problem: Problem, settings: Settings) -> bool:
-    """Past the dense limit, always. Below it, where `auto` loses nothing by it: on large tables of ratings."""
-    height, width = len(problem.rows), len(problem.columns)
-    if height * width > MAX_CELLS:
-        return True
-    if settings.method != "auto" or height * width < RATINGS_CELLS or len(problem.values) < RATINGS_VALUES:
-        return False
-    cells = Cells.of(*problem.checked(), height, width)
-    if confines(cells.values) is None or len(set(problem.percent)) > 1:
-        return False
-    no_totals = np.zeros(height, bool), np.zeros(width, bool)
-    places = step_places(cells.turned, problem.rows, no_totals[0]), step_places(cells, problem.columns, no_totals[1])
-    return places[0] is None and places[1] is None and not units_differ(cells)
 
 
 def estimate_sparse(problem: Problem, settings: Settings, tick: Tick) -> SparseModel:
@@ -52,7 +35,10 @@ def estimate_sparse(problem: Problem, settings: Settings, tick: Tick) -> SparseM
         percent = np.array(problem.percent or [False] * width)
         typed = percent[cells.columns.count > 0]
         mixed = bool(typed.any() != typed.all()) or (support.columns.places is None and units_differ(cells))
-        scale, bounds = choose_scale(cells, mixed, settings.method == "auto"), _bounds(cells, percent, mixed, settings)
+        scale, bounds = (
+            choose_scale(cells, mixed, settings.method == "auto"),
+            sparse_bounds(cells, percent, mixed, settings),
+        )
         estimator, trial, probe = fit(cells, support, scale, bounds, settings, part(tick, 0.03, 0.95))
         remarks += review.about_blocks(support, problem)
         if len(probe):
@@ -83,12 +69,3 @@ def _lay_out(problem: Problem) -> tuple[Known, Cells, Support]:
         cells = cells.only(~down[cells.rows.index] & ~across[cells.columns.index])
     places = step_places(cells.turned, problem.rows, down), step_places(cells, problem.columns, across)
     return known, cells, Support.of(cells, (down, across), places)
-
-
-def _bounds(cells: Cells, percent: Flags, mixed_units: bool, settings: Settings) -> Bounds:
-    columns = cells.columns
-    if not mixed_units:
-        return group_bounds([cells.values], percent & (columns.count > 0), settings)
-    groups = np.split(cells.values[columns.order], columns.starts[1:-1])
-    stand_in = np.array([cells.values.min(), cells.values.max()])  # For an empty column
-    return group_bounds([group if len(group) else stand_in for group in groups], percent, settings)

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from ..arrays import Floats, Singles
 from .regressions import triangle
 
-TAILS = 6  # Degrees of freedom: some lines are far from what their features suggest.
+TAILS = 10  # Degrees of freedom: some lines are far from what their features suggest.
 SCATTER = 0.01  # Keeps the precision of a factor that explains nothing finite.
 
 
@@ -17,7 +17,7 @@ class Prior:
         self._features, self._used = features, features[0]
         self.mean = np.zeros((size, features.shape[1]), np.float32)
         # Later factors start smaller, as they end. Starting all alike overfits for dozens of sweeps.
-        self._precision = np.diag(np.append(8, 6 * np.arange(1, size) ** 0.7))
+        self._precision = np.diag(np.append(30, 6 * np.arange(1, size) ** 0.7))
         self._firmness = np.ones(features.shape[1], np.float32)
         self._penalty = np.append(1, np.full(len(features) - 1, 100.0))
 

@@ -34,10 +34,9 @@ def with_runs(cells: Cells, places: Floats, probe: Indices) -> Indices:
     return np.union1d(probe, some[(along > start[rows]) & (along < (start + length)[rows])]) if len(probe) else probe
 
 
-def doubted(trial: Surface, final: Surface, probe: Cells) -> tuple[Surface, Surface]:
-    """Both surfaces, with their doubts weighed against their noise so as to suit the probe's misses best."""
-    at = probe.rows.index, probe.columns.index
-    misses = np.abs(probe.values - trial.mean(*at))
+def doubted(trial: Surface, final: Surface, misses: Cells) -> tuple[Surface, Surface]:
+    """Both surfaces, with their doubts weighed against their noise so as to suit the trial's `misses` best."""
+    at, sizes = (misses.rows.index, misses.columns.index), np.abs(misses.values)
 
     def scaled(surface: Surface, factor: float) -> Surface:
         # A chain's spreads drift as it settles. Only the trial's were tested, so both keep their overall level.
@@ -47,7 +46,7 @@ def doubted(trial: Surface, final: Surface, probe: Cells) -> tuple[Surface, Surf
         )
         return Surface(rows, columns)
 
-    best = min((1, 0.5, 2, 4, 8), key=lambda factor: surprise(misses, scaled(trial, factor).spread(*at)))
+    best = min((1, 0.5, 2, 4, 8), key=lambda factor: surprise(sizes, scaled(trial, factor).spread(*at)))
     return scaled(trial, best), scaled(final, best)
 
 

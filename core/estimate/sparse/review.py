@@ -40,9 +40,11 @@ def doubtful(cells: Cells, estimator: Estimator) -> tuple[Indices, Floats]:
             found.append(some[(z == scale.reach[0]) | (z == scale.reach[1])])
         else:
             mean, spread = estimator.opinion(cells.rows.index[some], cells.columns.index[some])
-            found.append(some[np.abs(z - mean) > FAR * estimator.reach[2] * spread])
+            found.append(some[np.abs(scale.missed(z, mean)) > FAR * estimator.reach[2] * spread])
     far = cells.only(np.concatenate(found))
     estimates, misses = estimator.misses(far.rows.index, far.columns.index)
+    if scale.floor > -np.inf:  # Among counts, being one off is never a surprise.
+        misses = misses + cells.values[cells.values > 0].min()
     unit = np.abs(cells.values).max() or 1.0
     values, guessed, missed = (array[None] / unit for array in (far.values, estimates, misses))
     worst = suspects(Grid(values, (), (), None, None, False), Guess(guessed, guessed, guessed, missed))[:MOST, 1]

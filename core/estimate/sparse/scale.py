@@ -25,6 +25,7 @@ class Scale:
     unit: Floats
     reach: tuple[float, float] = (-np.inf, np.inf)  # No z counts as further out than this, either way.
     confined: bool = False  # Whether the values keep to a scale, as ratings do.
+    floor: float = -np.inf  # A z that many cells hold and none is under, such as that of 0 among counts.
 
     @property
     def zero(self) -> float:
@@ -40,6 +41,10 @@ class Scale:
     def back(self, z: Floats, columns: Indices) -> Floats:
         curved = self._of(self.centre, columns) + self._of(self.unit, columns) * np.clip(z, *self.reach)
         return np.asarray(self._of(self.knee, columns) * CURVES[self.curve][1](curved))
+
+    def missed(self, z: Floats, mean: Floats) -> Floats:
+        """A value on the floor agrees with any mean below it."""
+        return np.where(z <= self.floor, np.minimum(z - mean, 0), z - mean)
 
     def _of(self, array: Floats, columns: Indices) -> Floats:
         return array[columns] if self.mixed_units else array[:1].sum()

@@ -7,9 +7,10 @@ import numpy as np
 from ..arrays import Floats
 from ..bounds import are_ratings
 from .average import effects
-from .cells import SAMPLE, Cells
+from .cells import Cells, some_of
 from .scale import Scale
 
+PILE = 0.05  # The share of zeros that makes them a floor.
 WIDEST = 5.2  # In standard deviations. The middle 99.8% of a normal distribution spans 6.2, and of ratings 3 to 5.
 
 
@@ -17,7 +18,10 @@ def choose_scale(cells: Cells, mixed_units: bool, may_curve: bool) -> Scale:
     if not may_curve:
         return _standard(cells, "plain", mixed_units)
     if mixed_units or (ends := confines(cells.values)) is None:
-        return _standard(cells, _best_curve(cells, mixed_units), mixed_units)
+        scale = _standard(cells, _best_curve(cells, mixed_units), mixed_units)
+        z = scale.forward(cells.values, cells.columns.index)
+        has_floor = not mixed_units and cells.values.min() == 0 and PILE < (z == z.min()).mean() < 1
+        return replace(scale, floor=float(z.min())) if has_floor else scale
     # A stray 55 among ratings counts as a little over 5.
     scale = _standard(cells.holding(cells.values.clip(*ends)), "plain", False)
     low, high = scale.forward(np.array(ends), np.zeros(2, np.intp))
@@ -26,12 +30,14 @@ def choose_scale(cells: Cells, mixed_units: bool, may_curve: bool) -> Scale:
 
 def confines(values: Floats) -> tuple[float, float] | None:
     """The ends of the scale that all but a few values keep to; None if they have the tails of measured amounts."""
-    some = values[:: len(values) // SAMPLE + 1]
+    some = values[some_of(len(values))]
     low, high = np.quantile(some, [0.001, 0.999], method="nearest")
-    some = some.clip(low, high)
-    if low == high or not (are_ratings(some) or WIDEST * (some / (high - low)).std() >= 1):
+    if low == high:
         return None
-    return float(low), float(high)
+    some = some.clip(low, high)
+    along = (some - low) / (high - low)
+    uses_both_ends = min((along < 0.05).mean(), (along > 0.95).mean()) >= 0.01
+    return (float(low), float(high)) if are_ratings(some) or (uses_both_ends and WIDEST * along.std() >= 1) else None
 
 
 def units_differ(cells: Cells) -> bool:

@@ -41,7 +41,9 @@ class Surface:
         left, right = self.rows.vectors, self.columns.vectors
         shape = np.broadcast_shapes(rows.shape, columns.shape)
         if rows.size == 1:  # Waking BLAS's threads on a busy machine would take longer than the sums.
-            return np.asarray(np.einsum("k,jk->j", left[rows.ravel()[0]], right[columns.ravel()], dtype=float).reshape(shape))
+            return np.asarray(
+                np.einsum("k,jk->j", left[rows.ravel()[0]], right[columns.ravel()], dtype=float).reshape(shape)
+            )
         if np.prod(shape) == rows.size * columns.size:  # Every row goes with every column.
             grid: Floats = left[rows.ravel()].astype(float) @ right[columns.ravel()].astype(float).T
             if shape == grid.shape and rows.shape == (len(grid), 1):
