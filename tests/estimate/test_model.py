@@ -62,6 +62,7 @@ def test_a_tick_can_cancel_a_fit(problem, method):
         ({"rank": 0}, "rank"),
         ({"rank": 2.5}, "rank"),
         ({"steps": 10**9}, "steps"),
+        ({"effort": 11}, "effort"),
         ({"rate": np.nan}, "rate"),
         ({"lower": "0"}, "bound must be a number"),
         ({"upper": np.nan}, "bound must be a number"),

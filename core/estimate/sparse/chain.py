@@ -8,6 +8,7 @@ from .noise import Noise
 from .prior import Prior
 from .products import Pattern, design, misses
 from .regressions import normal_equations, solve
+from .start import column_start
 
 OVERSHOOT = 0.7  # Each draw lands on the far side of the mean from the last, so that fewer draws average out.
 
@@ -25,8 +26,8 @@ class Chain:
             Prior(mask_features(own, other, min(features, own.length // 8), self._random), 1 + rank)
             for own, other in (self._links, self._links[::-1])
         ]
-        sizes = np.append(0, 0.3 * np.arange(1, rank + 1) ** -0.35)[:, None]
-        self.draws = [(sizes * self._random.standard_normal((1 + rank, n))).astype(np.float32) for n in cells.shape]
+        start = column_start(cells, self.noise.weights[0], pattern, rank, self._random)
+        self.draws = [np.zeros((1 + rank, cells.rows.length), np.float32), start]
         self.means, self.jitters = list(self.draws), list(self.draws)
         self._sweeps = 0
 

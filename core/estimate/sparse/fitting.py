@@ -34,6 +34,7 @@ def fit(cells: Cells, support: Support, scale: Scale, bounds: Bounds, settings: 
     probe = scattered(z)
     hidden = probe if places is None else with_runs(z.turned if turned else z, places, probe)
     job = Job(z, hidden, scale.confined, scale.floor, scale.zero)
+    tick(0)
     surfaces: tuple[Surface, Surface] = import_module(f".{settings.method}", __package__).learn(job, settings, tick)
     if len(probe):
         surfaces = doubted(*surfaces, _misses(z.only(probe), surfaces[0], scale))

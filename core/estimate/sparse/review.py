@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import notes
-from ..arrays import Floats, Indices
+from ..arrays import Flags, Floats, Indices
 from ..grid import Grid, Guess
 from ..problem import Problem
 from ..suspects import MOST, suspects
@@ -12,7 +12,7 @@ from .estimator import Estimator
 from .support import Support
 
 CELLS_AT_ONCE = 250_000
-FAR = 4  # In spreads. A nearer value cannot be a suspect.
+FAR = 4  # In median misses. A nearer value cannot be a suspect.
 
 
 def levels(estimator: Estimator) -> tuple[float, Floats, Floats]:
@@ -32,23 +32,27 @@ def levels(estimator: Estimator) -> tuple[float, Floats, Floats]:
 
 def doubtful(cells: Cells, estimator: Estimator) -> tuple[Indices, Floats]:
     """(n, 2) suspects, and their estimates. Heavy-tailed noise keeps such a value from pulling its own estimate."""
-    scale, found = estimator.scale, []
-    for start in range(0, len(cells), CELLS_AT_ONCE):
-        some = np.arange(start, min(start + CELLS_AT_ONCE, len(cells)))
-        z = scale.forward(cells.values[some], cells.columns.index[some])
-        if scale.confined:  # Any value on the scale is a fair opinion.
-            found.append(some[(z == scale.reach[0]) | (z == scale.reach[1])])
-        else:
-            mean, spread = estimator.opinion(cells.rows.index[some], cells.columns.index[some])
-            found.append(some[np.abs(scale.missed(z, mean)) > FAR * estimator.reach[2] * spread])
-    far = cells.only(np.concatenate(found))
+    scale, batches = estimator.scale, np.array_split(np.arange(len(cells)), len(cells) // CELLS_AT_ONCE + 1)
+    far = cells.only(np.concatenate([some[_are_far(cells.only(some), estimator)] for some in batches]))
     estimates, misses = estimator.misses(far.rows.index, far.columns.index)
     if scale.floor > -np.inf:  # Among counts, being one off is never a surprise.
         misses = misses + cells.values[cells.values > 0].min()
-    unit = np.abs(cells.values).max() or 1.0
-    values, guessed, missed = (array[None] / unit for array in (far.values, estimates, misses))
-    worst = suspects(Grid(values, (), (), None, None, False), Guess(guessed, guessed, guessed, missed))[:MOST, 1]
+    if scale.confined:
+        worst = np.argsort(-np.abs(far.values - estimates), kind="stable")[:MOST]
+    else:
+        unit = np.abs(cells.values).max() or 1.0
+        values, guessed, missed = (array[None] / unit for array in (far.values, estimates, misses))
+        worst = suspects(Grid(values, (), (), None, None, False), Guess(guessed, guessed, guessed, missed))[:, 1]
     return np.column_stack([far.rows.index[worst], far.columns.index[worst]]), estimates[worst]
+
+
+def _are_far(cells: Cells, estimator: Estimator) -> Flags:
+    scale = estimator.scale
+    z = scale.forward(cells.values, cells.columns.index)
+    if scale.confined:  # Any value on the scale is a fair opinion, and any well off it is a slip.
+        return np.isin(z, scale.reach)
+    mean, spread = estimator.opinion(cells.rows.index, cells.columns.index)
+    return np.abs(scale.missed(z, mean)) > FAR * estimator.reach[2] * spread
 
 
 def about_blocks(support: Support, problem: Problem) -> list[str]:
