@@ -24,12 +24,13 @@ class Plan(NamedTuple):
 
 
 def plan(cells: Cells, effort: float) -> Plan:
-    """Fuller lines support more factors. Past a million values the posterior is tight, and fewer sweeps do."""
+    """Fuller lines support more factors, and more values repay more sweeps, until the posterior is tight."""
     height, width = (int(np.count_nonzero(lines.count)) for lines in (cells.rows, cells.columns))
     share = effort / DEFAULTS["auto"]["effort"]
     fullness = len(cells) / (height + width)
     rank = min(4 * np.sqrt(fullness), MOST_RANK) * share**0.8
-    sweeps = (70 * share - 2) * min(1e6 / len(cells), 1) ** 0.3
+    millions = len(cells) / 1e6
+    sweeps = (70 * share - 2) * min(max(1.2 * millions, 0.6), 1, millions**-0.3)
     features = min(12 * fullness, 100) * min(share, 1)
     return Plan(min(max(round(rank), 4), height, width), max(round(sweeps), 10), round(features))
 

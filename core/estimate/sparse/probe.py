@@ -9,7 +9,7 @@ from .cells import Cells
 from .surface import Surface
 
 MOST, LEAST = 5000, 20
-TAIL = 0.0485  # On each side. A little under 5%, since the probe is a sample.
+TAIL = 0.05  # On each side of a range
 
 
 def scattered(cells: Cells) -> Indices:
