@@ -13,7 +13,6 @@ from functools import partial
 
 import numpy as np
 
-from bench.interfaces import milliseconds
 from bench.load_pages import Page
 from tests.support import Server, generated, run_command
 
@@ -32,6 +31,12 @@ def ratings(count: int = 1_000_000, users: int = 6000, items: int = 4000) -> dic
 
 def upload(server: Server, file: dict[str, tuple[str, bytes]]) -> str:
     return server.http.post("/api/sheets", files=file).raise_for_status().json()["edit_url"]
+
+
+def milliseconds(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return 1000 * (time.perf_counter() - began)
 
 
 def spread(times: list[float]) -> str:
