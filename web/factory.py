@@ -4,7 +4,23 @@ from pathlib import Path
 
 from flask import Flask
 
-from . import api, assets, bodies, edits, errors, exports, guards, health, history, home, links, sharing, sheet, tabs
+from . import (
+    api,
+    assets,
+    bodies,
+    edits,
+    errors,
+    exports,
+    guards,
+    health,
+    history,
+    home,
+    links,
+    once,
+    sharing,
+    sheet,
+    tabs,
+)
 from .bridge import formats, sheets
 from .config import Config
 from .mount import mounted
@@ -22,6 +38,6 @@ def create_app(config: Config | None = None) -> Flask:
     app.jinja_env.globals["kept_days"] = sheets.KEPT_DAYS
     app.extensions["gapsheet"] = Services(config)
     app.wsgi_app = mounted(app.wsgi_app, config)  # type: ignore[assignment]
-    for resource in (guards, bodies, errors, health, assets, home, api, links):
+    for resource in (guards, bodies, once, errors, health, assets, home, api, links):
         app.register_blueprint(resource.blueprint)
     return app

@@ -1,6 +1,8 @@
 """The long-lived parts that handlers use."""
 
 import threading
+from collections.abc import Hashable
+from typing import Any
 
 from flask import current_app
 
@@ -9,6 +11,7 @@ from .config import WAITING_FOR_FITS, Config
 from .pacing import Pacing
 
 _LARGE_BODIES_AT_ONCE = 2
+_RENDERED_CELLS = 60_000
 
 
 class Services:
@@ -21,6 +24,8 @@ class Services:
         self.store = sheets.Store(self._engine, quota)
         self.fits = sheets.Fits(self._engine, WAITING_FOR_FITS, workers, quota)
         self.pacing = Pacing()
+        self.rendered: sheets.Recent[Hashable, Any] = sheets.Recent(_RENDERED_CELLS)
+        self.render_turns = sheets.Turns()
         self.large_body_turn = threading.BoundedSemaphore(_LARGE_BODIES_AT_ONCE)
 
     def close(self) -> None:

@@ -9,9 +9,11 @@ from .block import Block
 from .cell_edits import import_table, merge_table, write_by_label
 from .estimates import Estimates
 from .outputs import check_dense, check_picks, filled, picks
+from .recent import Recent
 from .report import column_accuracy, overall_style, report
 from .table import Table
 from .task import Task
+from .turns import Turns
 from .wording import cell_name
 
 if TYPE_CHECKING:
@@ -50,6 +52,7 @@ __all__ = [
     "News",
     "Plan",
     "Quota",
+    "Recent",
     "Role",
     "Sheet",
     "Side",
@@ -58,6 +61,7 @@ __all__ = [
     "Table",
     "Task",
     "TooMany",
+    "Turns",
     "Workers",
     "back_up",
     "carry_out",

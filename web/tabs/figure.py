@@ -34,7 +34,7 @@ def heatmap(view: Values, by_column: bool, width: int, height: int) -> Heatmap |
         marks, traces = "hover", [cells(block.rows, block.columns, scale.levels, None)]
         layout = with_margins(layout, width)
     else:
-        shown, hover = view.texts()
+        shown, hover = view.shared_texts()
         traces = [cells(block.rows, block.columns, scale.levels, hover)]
         cell_width, cell_height = (width - 190) / len(block.columns), (height - 100) / len(block.rows)
         if cell_height >= 18 and cell_width >= 7.5 * max(len(text) for line in shown for text in line):

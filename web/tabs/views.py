@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..bridge import cached_property, formats, sheets
+from ..once import once
 from . import colours
 from .colours import Colours, Flags, Floats, Palette
 from .exploration import Exploration
@@ -49,6 +50,10 @@ class Values:
 
     def colours(self, by_column: bool) -> Colours:
         return colours.sequential(self.numbers, self._counted(), self._tick, by_column)
+
+    def shared_texts(self) -> tuple[list[list[str]], list[list[str]]]:
+        lines = tuple(self.block.rows), tuple(self.block.columns)
+        return once(self.sheet.fit, self.numbers.size, self.name, *lines, caller=self.texts)
 
     def texts(self) -> tuple[list[list[str]], list[list[str]]]:
         """What each cell shows, and what hovering over it says."""
