@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from ..estimate import REASONS, Prediction
 from ..estimate.support import Reason
 from ..formats import ABSENT, Cell, Number, Text
+from ..lazy import cached_property
 from .axis import locate
 from .estimates import Estimates
 from .table import Table

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -24,6 +23,7 @@ from ..formats import (
     packed,
     unpacked,
 )
+from ..lazy import cached_property
 from .axis import Axis, Indices, Side, locate
 from .settings import SheetSettings, read_setting
 

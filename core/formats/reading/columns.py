@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ...lazy import cached_property
 from .cells import Cells, Codes
 from .frame import Frame
 from .header import are_years

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from ...lazy import cached_property
 from .cells import Indices
 from .findings import Findings
 from .spelling import Kind, Spelling
