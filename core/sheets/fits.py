@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
-from weakref import WeakKeyDictionary
 
 import sqlalchemy as sql
 
@@ -17,7 +16,6 @@ from .quota import Quota
 from .scheduler import Scheduler
 from .table import Key, Table
 from .task import Task
-from .turns import Turns
 from .workers import Workers
 
 _QUICK_CELLS = 5_000
@@ -76,12 +74,10 @@ class Fits:
         self._scheduler = Scheduler(workers or Workers())
         self._kept = KeptFits(engine, quota or Quota())
         self._waiting_room = threading.BoundedSemaphore(max_waiting)
-        self._tasks: WeakKeyDictionary[Table, Task] = WeakKeyDictionary()
-        self._turns = Turns()
 
     def follow(self, sheet_id: int, table: Table, wait: float = 0, pinned: int | None = None) -> Fit:
         """Start fitting the sheet as it now is, and say how things stand. Only a quick fit is waited for."""
-        task, latest = self._task(table), None
+        task, latest = Task.of(table), None
         work = _fitting(task)
 
         def keep(model: Model) -> None:
@@ -104,7 +100,7 @@ class Fits:
 
     def current(self, table: Table, wait: float) -> Estimates:
         """Wait for the estimates of exactly this table, even if its sheet moves on meanwhile."""
-        task = self._task(table)
+        task = Task.of(table)
         job = self._scheduler.want(object(), _fitting(task), wait + _PATIENCE_SECONDS, _QUEUE)
         self._wait(job, wait)
         if job.error:
@@ -128,14 +124,6 @@ class Fits:
     def close(self) -> None:
         self._scheduler.close()
         self._kept.close()
-
-    def _task(self, table: Table) -> Task:
-        if task := self._tasks.get(table):
-            return task
-        with self._turns[id(table)]:  # Of all the pages that show a large sheet, one does the work.
-            if (task := self._tasks.get(table)) is None:
-                task = self._tasks[table] = Task.of(table)
-            return task
 
     def _wait(self, job: Job, seconds: float) -> None:
         """Waiting holds a server thread, so only so many may."""

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import astuple, dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from ..estimate import MAX_CELLS, VERSION, Problem, Settings
 from ..formats import ABSENT
 from .axis import Axis, Indices, locate
 from .table import Table
+from .turns import Turns
+
+_tasks: "WeakKeyDictionary[Table, Task]" = WeakKeyDictionary()
+_turns = Turns()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,14 @@ class Task:
 
     @classmethod
     def of(cls, table: Table) -> "Task":
+        """Worked out once for a table, by the first of all the pages that show it."""
+        if task := _tasks.get(table):
+            return task
+        with _turns[id(table)]:
+            return _tasks.get(table) or _tasks.setdefault(table, cls._made_for(table))
+
+    @classmethod
+    def _made_for(cls, table: Table) -> "Task":
         left_out, ordinary = set(table.settings.left_out), table.settings.ordinary
         row_ids, column_ids = _by_label(table.rows, left_out), _by_label(table.columns, left_out)
         row_index = locate(table.rows.ids, row_ids)[table.positions[0][table.fitted]]

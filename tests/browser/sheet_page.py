@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 
@@ -10,7 +12,7 @@ class SheetPage:
 
     @property
     def url(self):
-        return self.page.url.partition("?")[0]
+        return re.split("[?#]", self.page.url)[0]
 
     def cell(self, row, column):
         return self.page.locator(f'#grid tr[aria-rowindex="{row + 2}"] > [aria-colindex="{column + 2}"]')
