@@ -11,6 +11,7 @@ _READING = (
     ("--delimiter", "WORD", "comma, semicolon, tab, bar, space or colons."),
     ("--layout", "WORD", "wide, or long for one line a cell."),
     ("--header-row", "ROWS", "As in 3, 6-8 or none."),
+    ("--body-rows", "ROWS", "The rows of values, as in 10-78."),
     ("--skip-rows", "ROWS", "As in 10,25-30."),
     ("--row-labels", "COLUMNS", "Headers or letters, as in school,C. Or none."),
     ("--column-labels", "COLUMNS", "In a long table, what labels the columns."),

@@ -1,7 +1,7 @@
 """What was understood of a file, shown before it becomes a table, with every guess open to change."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flask import render_template, request
 
@@ -26,6 +26,10 @@ def accepted(reading: formats.Reading) -> formats.Source | None:
 
 def render_preview(reading: formats.Reading) -> str:
     return render_template("parts/preview.html", reading=reading, preview=Preview(reading), chosen=request.form)
+
+
+def _span(rows: Any) -> str:
+    return "-".join(dict.fromkeys(str(row + 1) for row in (*rows[:1], *rows[-1:]))) or "none"
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,10 @@ class Preview:
         ]
 
     def header_rows(self) -> str:
-        header = self.reading.frame.header if self.reading.frame else []
-        return "-".join(dict.fromkeys(str(row + 1) for row in header[:1] + header[-1:])) or "none"
+        return _span(self.reading.frame.header if self.reading.frame else [])
+
+    def body_rows(self) -> str:
+        return _span(self.reading.frame.body if self.reading.frame else [])
 
     def result(self) -> list[list[str]]:
         """The corner of the table that would be made, labels included."""

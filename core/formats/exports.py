@@ -19,7 +19,7 @@ from .source import Source
 from .workbook import write_workbook
 
 Fields = NDArray[np.object_]
-_LONG_HEADER = ["row", "column", "value", "estimated", "low", "high", "weak"]
+LONG_HEADER = ["row", "column", "value", "estimated", "low", "high", "weak"]
 
 
 def _csv(*parts: Iterable[Sequence[object]]) -> bytes:
@@ -74,7 +74,7 @@ def write_long(table: Filled) -> bytes:
     estimated = np.where(np.isnan(table.estimates[0]), "false", "true")
     parts = _labels(entered.rows)[:, None], _labels(entered.columns), _fields(entered, values), estimated, low, high
     return _csv(
-        [_LONG_HEADER], zip(*(a.ravel().tolist() for a in np.broadcast_arrays(*parts, table.reasons)), strict=True)
+        [LONG_HEADER], zip(*(a.ravel().tolist() for a in np.broadcast_arrays(*parts, table.reasons)), strict=True)
     )
 
 
@@ -84,7 +84,7 @@ def write_entered_long(entered: Source) -> bytes:
     numbers = numbers[np.lexsort((numbers["column"], numbers["row"]))]
     cells = zip(rows[numbers["row"]], columns[numbers["column"]], _written(numbers, False), strict=True)
     texts = ((rows[i], columns[j], escaped(text.text)) for (i, j), text in entered.texts.items())
-    return _csv([_LONG_HEADER], *(((*cell, "false", "", "", "") for cell in part) for part in (cells, texts)))
+    return _csv([LONG_HEADER], *(((*cell, "false", "", "", "") for cell in part) for part in (cells, texts)))
 
 
 def write_picks(picks: Picks) -> bytes:

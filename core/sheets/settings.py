@@ -39,7 +39,6 @@ class SheetSettings:
     def for_fit(self) -> Settings:
         """Without what the method ignores, so that those settings cause no refit."""
         chosen = {name: getattr(self, name) for name in DEFAULTS[self.method]}
-        chosen |= {"effort": self.effort} if self.method == "auto" else {}
         return Settings(self.method, lower=self.lower, upper=self.upper, **chosen)
 
 

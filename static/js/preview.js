@@ -3,7 +3,7 @@
 const COLUMN_CHOICES = ["row_labels", "column_labels", "values", "skip_columns"];
 // A choice makes these earlier answers meaningless.
 const OUTDATES = {
-  worksheet: ["header_row", "skip_rows", "layout", ...COLUMN_CHOICES],
+  worksheet: ["header_row", "body_rows", "skip_rows", "layout", ...COLUMN_CHOICES],
   delimiter: COLUMN_CHOICES,
   layout: COLUMN_CHOICES,
 };

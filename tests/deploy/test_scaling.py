@@ -57,7 +57,9 @@ def test_two_servers_and_two_workers_lose_nothing_when_a_worker_is_killed_in_mid
         assert all(value is not None for row in table.json()["values"] for value in row)
         for worker in set(workers) - {victim}:
             worker.kill()
-        assert other.table(slow) == table.json()  # With no worker left, it can only be the stored fit.
+        # With no worker left, it can only be the fit that the first server stores, a moment after it ends.
+        eventually(lambda: 'aria-busy="false"' in other.http.get(slow).text)
+        assert other.table(slow) == table.json()
         assert not (tmp_path / "unused").exists()
 
 

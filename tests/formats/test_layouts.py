@@ -197,6 +197,7 @@ def test_what_is_ambiguous_is_refused_by_name_until_it_is_chosen(text, named, ch
     [
         ({"header_row": "none", "skip_rows": "1"}, ",Column 1,Column 2 / North,70,50 / South,66,"),
         ({"header_row": "2"}, "North,70,50 / South,66,"),
+        ({"body_rows": "3"}, "School,Math,Art / South,66,"),
         ({"skip_columns": "Art"}, "School,Math / North,70 / South,66"),
         ({"row_labels": "none", "values": "B:C"}, ",Math,Art / Row 1,70,50 / Row 2,66,"),
         ({"row_labels": "School,Math"}, "School | Math,Art / North | 70,50 / South | 66,"),

@@ -3,7 +3,7 @@ import io
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from core.formats import (
@@ -14,6 +14,7 @@ from core.formats import (
     Filled,
     Number,
     Source,
+    column_letters,
     examine,
     read_entry,
     read_file,
@@ -59,9 +60,12 @@ def test_entered_values_survive_csv_with_their_digits_and_signs(source):
 @settings(max_examples=300)
 @given(tables(any_labels))
 def test_labels_that_look_like_values_survive_csv_or_are_previewed(source):
+    assume(all(label.strip("-=+_:`") for label in source.rows))  # A ruled line is no row.
     data = write_entered(source)
     assert not examine(data).is_clean or same(read_file(data), source)
-    assert same(read_file(data, Choices(header_row="1", row_labels="$A", layout="wide")), source)
+    height, width = source.shape
+    whole = {"body_rows": f"2-{height + 1}", "row_labels": "$A", "values": f"$B:${column_letters(width)}"}
+    assert same(read_file(data, Choices(delimiter="comma", layout="wide", header_row="1", **whole)), source)
 
 
 @pytest.mark.parametrize("name", ["long", "json"])

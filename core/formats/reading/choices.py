@@ -25,6 +25,7 @@ class Choices:
     delimiter: str = ""
     layout: str = ""
     header_row: str = ""
+    body_rows: str = ""
     skip_rows: str = ""
     row_labels: str = ""
     column_labels: str = ""

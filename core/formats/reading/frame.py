@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import InputError
+from ..exports import LONG_HEADER
 from ..wording import counted
 from .cells import Flags, Indices
 from .choices import Choices, chosen_rows
@@ -41,6 +42,8 @@ def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Fram
     rows = np.flatnonzero(is_used)
     if not len(rows):
         raise InputError("There is no table here: it is empty.")
+    if spelling.cells.row(0)[: len(LONG_HEADER)] == LONG_HEADER and choices == Choices():
+        return Frame([], [0], [0], rows[1:], [])  # Gapsheet's own export has nothing to guess at.
     if choices.header_row:
         header = chosen_rows(choices.header_row, height)
         head = Head(spelling, rows[rows >= min([*header, rows[-1]])] if header else rows)
@@ -50,6 +53,9 @@ def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Fram
         header = around = head.find(findings)
     if head.numeric[0] == head.first:
         raise InputError("There is no table here. Separate the columns with tabs, commas or semicolons.")
+    if choices.body_rows:
+        body = np.intersect1d(rows, chosen_rows(choices.body_rows, height))
+        return _chosen_frame(spelling, rows, header, around, body)
     if header:
         titles, rows = rows[rows < around[0]], rows[rows > around[-1]]
     else:
@@ -66,6 +72,15 @@ def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Fram
     frame = Frame(titles.tolist(), header, around, rows[:last][~is_repeat[:last]], rows[last:end].tolist())
     _remark(frame, int(is_repeat[:last].sum()), choices, findings)
     return frame
+
+
+def _chosen_frame(spelling: Spelling, rows: Indices, header: list[int], around: list[int], body: Indices) -> Frame:
+    body = np.setdiff1d(body, header)
+    around = np.setdiff1d(around, body).astype(int).tolist()
+    body = body[~_repeats(spelling, body, around)]
+    if not len(body):
+        raise InputError("The chosen rows hold no values.")
+    return Frame(rows[rows < min([*around, body[0]])].tolist(), header, around, body, rows[rows > body[-1]].tolist())
 
 
 def lacks_corner(spelling: Spelling, frame: Frame) -> bool:

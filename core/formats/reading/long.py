@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..entries import ANY_DECIMALS
+from ..exports import LONG_HEADER
 from ..limits import check_lines, checked_text
 from ..source import Source
 from ..wording import counted, listed
@@ -18,13 +19,11 @@ from .spelling import Kind, Spelling
 from .values import read_values
 from .wide import JOINER
 
-_OWN_HEADER = ["row", "column", "value", "estimated"]
-
 
 def read_long(spelling: Spelling, frame: Frame, roles: Roles, decimal: str, findings: Findings) -> Source:
     cells, body = spelling.cells, frame.body
     header = cells.row(frame.header[-1]) if frame.header else []
-    is_own = [name.lower() for name in header[:4]] == _OWN_HEADER
+    is_own = [name.lower() for name in header[:4]] == LONG_HEADER[:4]
     keys = [_filled_down(spelling, body, j) for j in roles.row_labels + roles.column_labels]
     parts = keys[: len(roles.row_labels)], keys[len(roles.row_labels) :]
     is_placed = np.logical_and(*(np.any([spelling.kind_of[key] for key in part], 0) for part in parts))
