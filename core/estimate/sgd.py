@@ -1,16 +1,16 @@
 """Learn a vector for each row and each column by gradient descent; an estimate is their dot product."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
+from .adam import minimise
 from .arrays import Floats, Tick
 from .folds import cross_validated
 from .grid import Grid, Guess
 from .settings import Settings
+from .threads import one_thread
 
 DECAY = 0.05  # Of the vectors' squared length, per square root of the values in a row and in a column.
 
@@ -37,41 +37,31 @@ def learn(stack: Floats, settings: Settings, tick: Tick, seed: int = 0) -> Learn
     """
     tables, height, width = stack.shape
     centre, unit = np.nanmean(stack[0]), np.nanstd(stack[0])
-    rank, steps = min(int(settings.chosen("rank")), height, width), int(settings.chosen("steps"))
+    rank = min(int(settings.chosen("rank")), height, width)
     count = (~np.isnan(stack[0])).sum()
     decay = DECAY * float(np.sqrt(count / height) + np.sqrt(count / width))
     start = np.random.default_rng(seed).normal(0, 0.1, (tables, height + width, 1 + rank))
-    squares = np.empty(steps)
-    with _own_torch_state():
+    squares: list[float] = []
+    with one_thread():
         known = torch.from_numpy(~np.isnan(stack)).float()
         target = torch.from_numpy(np.nan_to_num(stack - centre) / (unit or 1)).float()
-        vectors = torch.from_numpy(start).float().requires_grad_()
-        optimiser = torch.optim.Adam([vectors], betas=(0.9, 0.99))
-        for step in range(steps):
-            tick(step / steps)
-            optimiser.param_groups[0]["lr"] = settings.chosen("rate") * min(1, 2 * (1 - step / steps))
-            optimiser.zero_grad()
-            misses = (_products(vectors, height) - target) * known
-            torch.autograd.backward(misses.square().sum() + decay * vectors[..., 1:].square().sum())
-            optimiser.step()
-            squares[step] = np.square(misses.detach().numpy()[0]).sum()
-        estimates: Floats = centre + unit * _products(vectors.detach(), height).double().numpy()
-    return Learned(estimates, vectors.detach()[0].double().numpy(), unit * np.sqrt(squares / count))
+        vectors = torch.from_numpy(start).float()
+        decays = torch.tensor([0.0] + [decay] * rank, dtype=torch.float32)
+
+        def gradient() -> torch.Tensor:
+            misses = _products(vectors, height).sub_(target).mul_(known)
+            squares.append(np.square(misses.numpy()[0]).sum())
+            others = vectors.clone()
+            others[..., 0] = 1  # A level multiplies 1.
+            slope = torch.cat([misses @ others[:, height:], misses.mT @ others[:, :height]], 1)
+            return slope.addcmul_(vectors, decays).mul_(2)
+
+        minimise(vectors, gradient, settings, tick)
+        estimates: Floats = centre + unit * _products(vectors, height).double().numpy()
+    return Learned(estimates, vectors[0].double().numpy(), unit * np.sqrt(np.array(squares, float) / count))
 
 
 def _products(vectors: torch.Tensor, height: int) -> torch.Tensor:
     """The rows' vectors come first. Coordinate 0 of each is its own level."""
     rows, columns = vectors[:, :height], vectors[:, height:].mT
     return torch.baddbmm(rows[..., :1] + columns[:, :1], rows[..., 1:], columns[:, 1:])
-
-
-@contextmanager
-def _own_torch_state() -> Iterator[None]:
-    """One thread and gradients on, whatever the caller has chosen; the caller's choice is put back."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.inference_mode(False), torch.enable_grad():
-            yield
-    finally:
-        torch.set_num_threads(threads)

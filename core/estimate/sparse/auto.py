@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Tick
 from ..settings import DEFAULTS, Settings
+from ..threads import one_thread
 from .cells import Cells
 from .chain import Chain
 from .job import Job
-from .products import one_thread
 from .surface import Surface
 from .tally import Tally
 

@@ -1,8 +1,6 @@
 """The two products with a sparse table that every factor model needs. They are the one use of torch in `auto`."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -10,17 +8,6 @@ from torch.nn.functional import embedding_bag
 
 from ..arrays import Floats, Singles
 from .cells import Cells, Lines
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """The caller's choice is put back."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 class Links:

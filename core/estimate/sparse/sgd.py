@@ -5,12 +5,14 @@ from functools import partial
 import numpy as np
 import torch
 
+from ..adam import minimise
 from ..arrays import Tick
 from ..settings import Settings
 from ..sgd import DECAY
+from ..threads import one_thread
 from .cells import Cells
 from .job import Factors, Job, twice
-from .products import Pattern, design, misses, one_thread
+from .products import Pattern, design, misses
 from .surface import Surface
 
 
@@ -21,19 +23,18 @@ def learn(job: Job, settings: Settings, tick: Tick) -> tuple[Surface, Surface]:
 
 def _descend(settings: Settings, cells: Cells, tick: Tick) -> Factors:
     height, width = cells.shape
-    rank, steps = min(int(settings.chosen("rank")), height, width), int(settings.chosen("steps"))
+    rank = min(int(settings.chosen("rank")), height, width)
     decay = DECAY * sum(float(len(cells) / np.count_nonzero(side.count)) ** 0.5 for side in (cells.rows, cells.columns))
     vectors = 0.1 * np.random.default_rng(0).standard_normal((1 + rank, height + width), np.float32)
     rows, columns, pattern = vectors[:, :height], vectors[:, height:], Pattern(cells)
-    table, weights = pattern.table(cells.values), torch.from_numpy(vectors)  # The weights share the vectors' memory.
-    optimiser = torch.optim.Adam([weights], betas=(0.9, 0.99))
-    for step in range(steps):
-        tick(step / steps)
+    table = pattern.table(cells.values)
+
+    def gradient() -> torch.Tensor:
         missed = misses(table, rows, columns)
         sides = (pattern.rows, columns), (pattern.columns, rows)
-        gradient = -2 * np.hstack([links.sums(design(other).T, links.arranged(missed)).T for links, other in sides])
-        gradient[1:] += 2 * decay * vectors[1:]
-        weights.grad = torch.from_numpy(np.ascontiguousarray(gradient))
-        optimiser.param_groups[0]["lr"] = settings.chosen("rate") * min(1, 2 * (1 - step / steps))
-        optimiser.step()
+        slope = -2 * np.hstack([links.sums(design(other).T, links.arranged(missed)).T for links, other in sides])
+        slope[1:] += 2 * decay * vectors[1:]
+        return torch.from_numpy(np.ascontiguousarray(slope))
+
+    minimise(torch.from_numpy(vectors), gradient, settings, tick)  # The tensor shares the vectors' memory.
     return rows, columns

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Tick
 from ..settings import Settings
+from ..threads import one_thread
 from .cells import Cells
 from .job import Factors, Job, twice
-from .products import Pattern, one_thread
+from .products import Pattern
 from .surface import Surface
 
 ROUNDS, SPARE = 10, 10
