@@ -50,7 +50,7 @@ def long_files() -> Iterator[tuple[str, bytes, Callable[[io.BytesIO], object]]]:
 
 
 def oversized_files() -> Iterator[tuple[str, bytes]]:
-    yield "251 MB of text", b"a,1\n" * 62_750_000
+    yield "301 MB of text", b"a,1\n" * 75_250_000
     yield "60 million cells of text", b"a,1,2\n" * 20_000_000
     for corner in ("XFD1000000", "CV900000", "Z900000"):
         book = openpyxl.Workbook()
