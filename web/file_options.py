@@ -18,6 +18,7 @@ _READING = (
     ("--values", "COLUMNS", "As in salary or D:K."),
     ("--skip-columns", "COLUMNS", "Columns to leave aside."),
     ("--decimal", "WORD", "point or comma."),
+    ("--gap-codes", "NUMBERS", "Numbers that stand for a gap, as in -9999 or 0. Or none."),
 )
 
 

@@ -25,7 +25,7 @@ from .support import blocks, too_few, weak_reasons
 from .suspects import suspects
 from .units import units_differ
 
-VERSION = 6  # Raise it with any change that moves a number: stored fits are keyed by it.
+VERSION = 7  # Raise it with any change that moves a number: stored fits are keyed by it.
 
 
 def estimate(problem: Problem, settings: Settings, tick: Tick = lambda fraction: None) -> Model:

@@ -21,14 +21,14 @@ STEP_WORDS = frozenset(
 BEFORE = re.compile(r"<|≤|under|less|below|up to|以下")
 NUMBER = re.compile(r"((?:^-)?\d+(?:,\d{3})*(?:\.\d+)?)(k\b)?")
 YEAR = r"(1[5-9]\d\d|2[01]\d\d)"
-PERIODS_A_YEAR = {"q": 4, "h": 2, "s": 2, "w": 53, "m": 12, "": 12}
+PERIODS_A_YEAR = {"q": 4, "h": 2, "s": 2, "w": 53, "m": 12}
 
 Reader = Callable[[str], float | None]
 
 
 def places(labels: Sequence[str]) -> Floats | None:
     """Each label's place at its real spacing, the usual step being 1; None if they are no sequence."""
-    texts = [label.strip().lower() for label in labels]
+    texts = [label.strip().lower().replace(" | ", " ") for label in labels]
     if len(texts) < 3:
         return None
     readings = [found for read in READERS if (found := _read_all(read, texts)) is not None]
@@ -78,8 +78,8 @@ def _day(order: str, text: str) -> float | None:
     return day.toordinal() + int(found[4] or 0) / 24 + int(found[5] or 0) / 1440 if len(parts["y"]) == 4 else None
 
 
-def _period(text: str) -> float | None:
-    """A year and a part of it, in either order: 2024-03, 2024Q1, Q1 2024, 2024M03, Mar 2024, Mar-24."""
+def _period(bare: str, text: str) -> float | None:
+    """A year and a part of it, in either order: 2024Q1, Q1 2024, 2024M03, Mar-24, or 2024-03 in units of `bare`."""
     found = re.fullmatch(rf"(?:fy ?)?{YEAR}[-/. 年]*(.+?)月?", text)
     if found:
         year, rest = found.groups()
@@ -90,8 +90,8 @@ def _period(text: str) -> float | None:
     start = int(year) if len(year) == 4 else 1950 + (int(year) - 50) % 100
     if (month := _named(MONTHS, rest)) is not None:
         return start + month / 12
-    if (part := re.fullmatch(r"([qhswm]?)(\d\d?)", rest)) and 1 <= int(part[2]) <= PERIODS_A_YEAR[part[1]]:
-        return start + (int(part[2]) - 1) / PERIODS_A_YEAR[part[1]]
+    if (part := re.fullmatch(r"([qhswm]?)(\d\d?)", rest)) and 1 <= int(part[2]) <= PERIODS_A_YEAR[part[1] or bare]:
+        return start + (int(part[2]) - 1) / PERIODS_A_YEAR[part[1] or bare]
     return None
 
 
@@ -115,7 +115,7 @@ READERS: tuple[Reader, ...] = (
     partial(_named, MONTHS),
     partial(_named, WEEKDAYS),
     *(partial(_day, order) for order in ("ymd", "dmy", "mdy")),
-    _period,
+    *(partial(_period, bare) for bare in "mq"),
     _year,
     _amount,
 )

@@ -48,6 +48,15 @@ def test_the_columns_of_an_ambiguous_file_are_chosen_in_the_preview(home):
     assert home.entered() == "school,Law,Art / North,9,8 / East,7,"
 
 
+def test_a_number_is_declared_a_gap_in_the_preview(home):
+    give(home.page, MESSY)
+    home.page.get_by_label("Numbers that mean a gap").fill("50")
+    home.press("Enter")
+    expect(home.page.locator(".preview")).to_contain_text("Read “50” as a code for a gap")
+    home.button("Use this table").click()
+    assert home.entered() == "School,Math,Art / North,70,5, / South,66,"
+
+
 def test_a_bad_choice_is_explained_and_can_be_mended(home):
     give(home.page, MESSY)
     home.page.get_by_label("Header row").fill("99")

@@ -17,6 +17,7 @@ from core.estimate.sequences import places
         ("Q1|Q2|Q3|Q4", [0, 1, 2, 3]),
         ("Q1 2021|Q3 2020|Q4 2020", [2, 0, 1]),
         ("2020Q4|2021-Q1|2021 Q2", [0, 1, 2]),
+        ("2020-2|2020-3|2020-4|2021-1", [0, 1, 2, 3]),
         ("Apr|February|Jan|Mar", [3, 1, 0, 2]),
         ("Mon|Tue|Wed|Fri", [0, 1, 2, 4]),
         ("2020-11|2020-12|2021-01", [0, 1, 2]),
@@ -36,6 +37,11 @@ from core.estimate.sequences import places
 )
 def test_steps_are_placed_at_their_real_spacing(labels, expected):
     assert places(labels.split("|")) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("labels", ["2020 | Q4,2021 | Q1,2021 | Q2", "2020 | 1 | 31,2020 | 2 | 1,2020 | 2 | 2"])
+def test_a_date_that_was_joined_from_several_columns_is_a_step(labels):
+    assert places(labels.split(",")) == pytest.approx([0, 1, 2])
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,11 @@ def read(text, **choices):
         "Name,Score / Ann,5 / Bo,",
         ",A,B / a,, / b,,",
         "Name,A,B / Ann,1,2 / Bo,3,4 / Ann (2),5,6",
+        "Question,Yes,No / Like it,12,30 / Use it,40,2 / Pay,7,35",
+        "City,Rent index,Staff no. / Oslo,120,131 / Rome,80,95 / Riga,45,70",
+        "Land,2020,2021*,2022[1] / a,1,2,3 / b,4,5,",
+        "Firm,A,B,C / a,500,-99,12 / b,320,-80,40",
+        "Firm,A,B,C / a,500,-99,12 / b,320,7,40",
     ],
 )
 def test_a_clean_table_needs_no_preview(text):
@@ -53,6 +58,11 @@ def test_a_clean_table_needs_no_preview(text):
         (",School,Math,Art / 0,North,70,50 / 1,South,66,", "Skipped the column “A”"),
         ("School,Math,Art,Remark / North,70,50,rising / South,66,,closed in May", "Skipped the column “Remark”"),
         ("School,Math,MOE,Art,MOE / North,70,2,50,3 / South,66,1,,", "Skipped the column “MOE”"),
+        ("School,Math,Art,Art!!Margin of Error / North,70,50,±3 / South,66,,", "Skipped the column “Art!!Margin"),
+        ("School,Pupil no.,Math,Art / North,20260017,70,50 / South,20260004,66,", "Skipped the column “Pupil no.”"),
+        (f"Pay, in pounds / Year: 2026 / {PAY}", "Skipped 2 lines above"),
+        ("School,Math,Art / North,70 ± 2,**50** / South,66 [60-71],", "first number of cells such as “70 ± 2”"),
+        ("School,Math,Art / North,70 (0.5),50[note 1] / South,66 (35%),", "first number"),
         ("Math,School,Art / 70,North,50 / 66,South,", "not in the first column"),
         ("Math,Art,School / 70,50,North / 66,,South", "not in the first column"),
         ("School,Math,Art / North,70 p,50* / South,66 [e],: c", "Dropped the flags"),
@@ -103,6 +113,20 @@ def test_other_ways_of_writing_it_give_the_same_table(text):
             "Period,2021,2022,2023 / ,Percent,, / a,8.1,5.6E,5 / b,6,F,4",
             "Period,2021,2022,2023 / a,8.1,5.6,5 / b,6,F,4",
         ),
+        (
+            "Title,GDP,Jobless / Code,ABMI,MGSX / Unit,m,% / Count,52,52 / Notes,, / 1971,9,4.1 / 1972,8,",
+            "Title,GDP,Jobless / 1971,9,4.1 / 1972,8,",
+        ),
+        (
+            "Year,Quarter,A,B / 2020,3,5,6 / 2020,4,7,8 / 2021,1,9,",
+            "Year | Quarter,A,B / 2020 | 3,5,6 / 2020 | 4,7,8 / 2021 | 1,9,",
+        ),
+        (
+            "year,month,day,A / 2020,1,31,5 / ,2,1,7 / ,2,2,9",
+            "year | month | day,A / 2020 | 1 | 31,5 / 2020 | 2 | 1,7 / 2020 | 2 | 2,9",
+        ),
+        (",A,B,C / a,3.2,-99.9,5 / b,1,2,-9999", ",A,B,C / a,3.2,,5 / b,1,2,"),
+        (",A,B,C / a,3000,-99,-99 / b,10,2,-99 / c,0,0,0", ",A,B,C / a,3000,, / b,10,2, / c,0,0,0"),
         ("Math,Art / 70,50 / 66,48", ",Math,Art / Row 1,70,50 / Row 2,66,48"),
         (",12,10 / 14,11, / ,9,8", ",Column 1,Column 2,Column 3 / Row 1,,12,10 / Row 2,14,11, / Row 3,,9,8"),
         ("Dose,1,2,5,10 / a,9,4,7,3 / b,8,5,6,2", "Dose,1,2,5,10 / a,9,4,7,3 / b,8,5,6,2"),
@@ -198,6 +222,7 @@ def test_what_is_ambiguous_is_refused_by_name_until_it_is_chosen(text, named, ch
         ({"header_row": "none", "skip_rows": "1"}, ",Column 1,Column 2 / North,70,50 / South,66,"),
         ({"header_row": "2"}, "North,70,50 / South,66,"),
         ({"body_rows": "3"}, "School,Math,Art / South,66,"),
+        ({"gap_codes": "70 66"}, "School,Math,Art / North,,50 / South,,"),
         ({"skip_columns": "Art"}, "School,Math / North,70 / South,66"),
         ({"row_labels": "none", "values": "B:C"}, ",Math,Art / Row 1,70,50 / Row 2,66,"),
         ({"row_labels": "School,Math"}, "School | Math,Art / North | 70,50 / South | 66,"),
@@ -213,6 +238,7 @@ def test_each_guess_can_be_changed(choices, table):
         ({"header_row": "9"}, "no row '9'"),
         ({"values": "Salary"}, "no column 'Salary'.*“Math”"),
         ({"row_labels": "B", "values": "Math"}, "two things"),
+        ({"gap_codes": "lots"}, "gap codes cannot be 'lots'"),
         ({"layout": "tall"}, "wide, long"),
         ({"layout": "long", "values": "B:C"}, "three columns|one column of values"),
         ({"delimiter": "tab"}, "no table"),
@@ -221,6 +247,12 @@ def test_each_guess_can_be_changed(choices, table):
 def test_a_choice_that_cannot_be_followed_says_why(choices, cause):
     with pytest.raises(InputError, match=cause):
         read(PAY, **choices).table()
+
+
+def test_a_number_that_looks_like_a_code_for_a_gap_can_be_kept():
+    text = ",A,B,C / a,3,-999,5 / b,1,2,4"
+    assert "“-999” as a code for a gap, in 1 cell" in read(text).remarks[0]
+    assert drawn(read(text, gap_codes="none").table()) == text
 
 
 def test_titles_notes_and_constant_columns_become_the_title_and_description():

@@ -80,6 +80,12 @@ def test_any_table_survives_a_workbook(source):
     assert same(read_file(FORMATS["xlsx"].write(filled(source))), source)
 
 
+@pytest.mark.parametrize("name", ["long", "json", "xlsx"])
+def test_an_exported_number_is_never_taken_for_a_code_for_a_gap(name):
+    source = read_file(b",A,B,C\na,3,-999,5\nb,1,2,4", Choices(gap_codes="none"))
+    assert same(read_file(FORMATS[name].write(filled(source))), source)
+
+
 def edited(edit):
     source = Source.of(["a", "b"], ["X", "Y"], {(0, 0): Number(1, 0, "%"), (1, 1): Number(2)}, title="Pay")
     book, file = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"].write(filled(source)))), io.BytesIO()
@@ -108,7 +114,7 @@ def test_estimates_are_found_in_a_workbook_that_was_worked_on(edit, table):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.text("0123456789001.,.,-e$%k() p*", max_size=9), min_size=1, max_size=12), st.sampled_from(".,"))
+@given(st.lists(st.text("0123456789001.,.,-e$%k() p*±", max_size=9), min_size=1, max_size=12), st.sampled_from(".,"))
 def test_reading_by_shape_agrees_with_reading_each_cell(texts, decimal):
     text = "K\tA\n" + "".join(f"r{i}\t{text}\n" for i, text in enumerate([*texts, "1"]))
     choices = Choices(delimiter="tab", header_row="1", row_labels="$A", values="$B", decimal=decimal)

@@ -32,6 +32,7 @@ class Choices:
     values: str = ""
     skip_columns: str = ""
     decimal: str = ""
+    gap_codes: str = ""
 
     def __post_init__(self) -> None:
         for name, words in _WORDS.items():

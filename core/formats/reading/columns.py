@@ -12,12 +12,15 @@ from .header import are_years
 from .spelling import Kind, Spelling
 
 _SAMPLED = 200
-_CODE_NAME = re.compile(
-    r"(?:.*[\W_])?(?:id|code|codes|kod|código|codigo|fips|iso\d?|zip|no\.?|nr\.?|index|代码|编号|序号)|\#|unnamed: 0",
+_CODE_NAME = re.compile(r"(?:.*[\W_])?(?:id|code|codes|kod|código|codigo|fips|iso\d?|zip|代码|编号)", re.IGNORECASE)
+# These also head answers, counts and prices.
+_SERIAL_NAME = re.compile(r"(?:.*[\W_])?(?:no|nr)\.?|index|序号|\#|unnamed: 0", re.IGNORECASE)
+_TIME_NAME = re.compile(r"year|yr|date|time|period|month|week|day|age|jahr|año|année|rok|年度?|年份", re.IGNORECASE)
+_PART_OF_YEAR_NAME = re.compile(
+    r"quarter|qtr|half|semester|month|mo|week|day|hour|period|quartal|monat|tag|trimestre|mes|mois|季度|月份?|日",
     re.IGNORECASE,
 )
-_TIME_NAME = re.compile(r"year|yr|date|time|period|month|week|day|age|jahr|año|année|rok|年度?|年份", re.IGNORECASE)
-_MARGIN_NAME = re.compile(r"moe|margin of error|std\.? ?err(?:or)?|standard error", re.IGNORECASE)
+_MARGIN_NAME = re.compile(r"(?:.*[\W_])?(?:moe|margin of error|std\.? ?err(?:or)?|standard error)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,10 @@ class Column:
         return bool(_TIME_NAME.fullmatch(self.name)) or (self.is_whole and are_years(self.sample))
 
     @property
+    def is_part_of_year(self) -> bool:
+        return bool(_PART_OF_YEAR_NAME.fullmatch(self.name)) and (self.is_whole or self.words > self.numbers)
+
+    @property
     def is_timestamp(self) -> bool:
         return bool(self.sample) and all(re.fullmatch(r"\d{9,13}|\d{4}-\d\d-\d\d[ T].*", text) for text in self.sample)
 
@@ -76,6 +83,9 @@ class Column:
 
     @property
     def is_named_as_code(self) -> bool:
+        if _SERIAL_NAME.fullmatch(self.name):
+            is_long = self.name.lower() not in ("no", "index") and min(map(len, self.sample), default=0) > 4
+            return self.position == 0 or self.is_counter or is_long or self._is_padded or self.words > self.numbers
         return bool(_CODE_NAME.fullmatch(self.name) or re.search(r"[a-z]I[dD]$", self.name))
 
     @property

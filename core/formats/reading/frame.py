@@ -15,6 +15,7 @@ from .header import Head
 from .spelling import Kind, Spelling
 
 _RULE = re.compile(r"[-=+_]{3,}|:-+:?|-+:|```\w*")  # Lines drawn in plain text, and Markdown's fences.
+_YEAR_AT_END = re.compile(r"[- /](?:19|20)\d\d$")
 NOTE = re.compile(
     r"""(?:(?:foot)?notes?|notas?|(?:data[ ])?sources?|fuentes?|fonte|quelle|źródło|last[ ]updated?|updated|exported
     |generated|copyright)\b|注|資料來源|资料来源|数据来源|出典
@@ -52,7 +53,8 @@ def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Fram
         head = Head(spelling, rows)
         header = around = head.find(findings)
     if head.numeric[0] == head.first:
-        raise InputError("There is no table here. Separate the columns with tabs, commas or semicolons.")
+        hint = "Separate the columns with tabs, commas or semicolons."
+        raise InputError(f"There is no table here. {hint if spelling.cells.delimiter else 'It has only one column.'}")
     if choices.body_rows:
         body = np.intersect1d(rows, chosen_rows(choices.body_rows, height))
         return _chosen_frame(spelling, rows, header, around, body)
@@ -63,6 +65,8 @@ def find_frame(spelling: Spelling, choices: Choices, findings: Findings) -> Fram
         titles, rows = rows[:start], rows[start:]
     if header and not choices.header_row and (facts := _facts(head, rows)):
         titles, rows, header, around = np.concatenate([titles, around, rows[:facts]]), rows[facts:], [], []
+    elif header and (facts := _facts_by_column(head, rows)):
+        around, rows = [*around, *rows[:facts].tolist()], rows[facts:]
     if not len(rows):
         raise InputError("The table has labels but no cells. It needs at least one row under its header.")
 
@@ -97,6 +101,15 @@ def _facts(head: Head, rows: Indices) -> int:
     first_rows = rows[:50].tolist() if len(head.numeric) == 1 else []
     start = next((place for place, row in enumerate(first_rows) if head.texts(row, Kind.NUMBER)), 0)
     return start if sum(map(head.is_heading, first_rows[:start])) >= 3 else 0
+
+
+def _facts_by_column(head: Head, rows: Indices) -> int:
+    """How many rows describe several series, mostly in words, before the rows that are labelled by date."""
+    first_rows = rows[:30].tolist()
+    is_dated = [head.corner(row)[:1].isdecimal() or bool(_YEAR_AT_END.search(head.corner(row))) for row in first_rows]
+    start = is_dated.index(True) if True in is_dated else 0
+    in_words = sum(bool(head.texts(row, Kind.WORD)) and not head.texts(row, Kind.NUMBER) for row in first_rows[:start])
+    return start if in_words >= max(2, start / 2) and all(is_dated[start : start + 3]) else 0
 
 
 def _is_title(head: Head, spelling: Spelling, row: int) -> bool:

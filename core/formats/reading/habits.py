@@ -14,8 +14,17 @@ _GAP = re.compile(
 )
 # Status letters ("provisional", "estimated", "break in series") and footnote signs.
 _FLAG = re.compile(
-    r"(?<=[\d%)])(?:\s(?:[bcdefnprsuz]{1,3}|[EPRF])|[EPRpr]|\s?[*†‡#]{1,3}|\s?\[\w{1,3}\]|\s?\([A-Za-z]{1,2}\))$"
+    r"""(?<=[\d%)])(?:\s(?:[bcdefnprsuz]{1,3}|[EPRF])|[EPRpr]|\s?[*†‡#]{1,3}
+    |(?:\s?\[(?:\w{1,3}|note[ ]\w{1,2})\])+|\s?\([A-Za-z]{1,2}\))$""",
+    re.VERBOSE,
 )
+# "98.1 ± 0.2", "63 [60-66]", "4.2 (0.3)", "12 (35%)". A whole number alone in brackets may number a repeated label.
+_SPREAD = re.compile(
+    r"""(?<=[\d%])\s?(?:(?:±|\+/-)\s?\d[\d.,]*%?
+    |[(\[](?:±\s?[\d.,]+%?|[\d.,]+%|\d*[.,]\d+|[-−]?\d[\d.,]*\s?(?:[-–;]|,\s|to)\s?[-−]?\d[\d.,]*)[)\]])$""",
+    re.VERBOSE,
+)
+_BOLD = re.compile(r"^\*\*(.+)\*\*$")
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|SGD|Rs\\.?|kr\\.?|zł|Kč|S/\\.?"
 _CURRENCY_WORD = re.compile(rf"^(?:{_CODES})\s?|\s?(?:{_CODES}|元|円)$")
 _DOLLAR_KIND = re.compile(r"(?:US|NT|HK|NZ|AU|CA|[ACRS])(?=\$)")
@@ -36,10 +45,19 @@ def read_published(text: str, decimal: str) -> Entry:
 
 
 def flag(text: str) -> str:
-    found = _FLAG.search(text)
+    found = _FLAG.search(_BOLD.sub(r"\1", text))
     return found[0].strip() if found else ""
 
 
+def has_spread(text: str) -> bool:
+    return bool(_SPREAD.search(_unflagged(text)))
+
+
+def _unflagged(text: str) -> str:
+    return _FLAG.sub("", _BOLD.sub(r"\1", text))
+
+
 def _bare(text: str) -> str:
-    text = _TRAILING_MINUS.sub(r"-\1", _DOLLAR_KIND.sub("", _CURRENCY_WORD.sub("", _FLAG.sub("", text))))
+    text = _SPREAD.sub("", _unflagged(text))
+    text = _TRAILING_MINUS.sub(r"-\1", _DOLLAR_KIND.sub("", _CURRENCY_WORD.sub("", text)))
     return "".join(sign for sign in text if sign in "$€£¥₹₩" or unicodedata.category(sign) != "Sc")

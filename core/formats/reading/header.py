@@ -14,12 +14,13 @@ from .spelling import Kind, Spelling
 _SAMPLED_ROWS = 2_000
 _MOST_TITLE_ROWS = 100
 _MOST_HEADER_ROWS = 6
+_YEAR = re.compile(r"(?:1[789]|20)[0-9]{2}(?:\s?(?:[*†‡#]+|[eprEFPR]|[(\[].*[)\]]))?")  # With any footnote.
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£¥]|")
 _UNIT_LABEL = re.compile(r"\W*(units?|einheit|unité|unidad|jednostka|单位|單位|単位)\W*", re.IGNORECASE)
 
 
 def are_years(texts: Sequence[str]) -> bool:
-    return bool(texts) and all(re.fullmatch(r"(1[789]|20)[0-9]{2}", text) for text in texts)
+    return bool(texts) and all(map(_YEAR.fullmatch, texts))
 
 
 def is_monotonic(texts: Sequence[str]) -> bool:
@@ -101,11 +102,12 @@ class Head:
         return block
 
     def _last_start(self, row: int) -> int:
-        """A heading that is followed by a blank line and a fuller heading was part of the title."""
+        """A heading that is followed by a blank line or a caption, and then a fuller heading, was part of the title."""
         for later in (later for later in self.rows[:_MOST_TITLE_ROWS] if later > row):
             if self.cover(later) >= max(self.cover(row), 0.5) and self.is_heading(later):
                 has_numbers = bool(self.texts(later, Kind.NUMBER))
-                is_apart = later - 1 not in self.rows and not (has_numbers and self.cover(row) == 1)
+                is_cut = later - 1 not in self.rows or (not self.cover(later - 1) and self.cover(row) < 1)
+                is_apart = is_cut and not (has_numbers and self.cover(row) == 1)
                 row = later if is_apart and not is_unit_row(self.corner(later), self.texts(later)) else row
             elif self.cover(later) and not self.is_heading(later):
                 break

@@ -1,5 +1,6 @@
 """A table with one line a cell: its row, its column and its value."""
 
+from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
 
@@ -12,15 +13,17 @@ from ..limits import check_lines, checked_text
 from ..source import Source
 from ..wording import counted, listed
 from .cells import Cells, Codes, Indices, numbered
+from .choices import Choices
 from .findings import Findings
 from .frame import Frame
+from .gap_codes import NO_CODES
 from .roles import Roles
 from .spelling import Kind, Spelling
 from .values import read_values
 from .wide import JOINER
 
 
-def read_long(spelling: Spelling, frame: Frame, roles: Roles, decimal: str, findings: Findings) -> Source:
+def read_long(spelling: Spelling, frame: Frame, roles: Roles, choices: Choices, findings: Findings) -> Source:
     cells, body = spelling.cells, frame.body
     header = cells.row(frame.header[-1]) if frame.header else []
     is_own = [name.lower() for name in header[:4]] == LONG_HEADER[:4]
@@ -33,11 +36,12 @@ def read_long(spelling: Spelling, frame: Frame, roles: Roles, decimal: str, find
         findings.remarks.append(f"Skipped {where}.")
     if is_own:
         codes = _without_estimates(cells, codes, cells.codes[body, 3], findings)
+        choices = replace(choices, gap_codes=choices.gap_codes or NO_CODES)
     (rows, i), (columns, j) = (_labels(cells, [key[is_placed] for key in part], is_own) for part in parts)
     check_lines(len(rows), len(columns))
     _remark_on_twins(rows, findings)
     _remark_on_twins(columns, findings)
-    found = read_values(spelling, codes[is_placed], decimal, findings)
+    found = read_values(spelling, codes[is_placed], choices, findings)
     found.numbers["row"], found.numbers["column"] = i, j
     numbers = _averaged(found.numbers[~np.isnan(found.numbers["value"])], rows, columns, findings)
     texts = {(int(i[place]), int(j[place])): text for place, text in found.texts.items()}

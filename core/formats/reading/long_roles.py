@@ -7,7 +7,7 @@ from ..wording import listed
 from .columns import Column
 from .findings import Findings
 from .header import are_years
-from .wide_roles import distinct_pairs, is_text, leading_keys, without_codes
+from .wide_roles import date_parts, distinct_pairs, is_text, leading_keys, without_codes
 
 Parts = tuple[list[int], list[int], list[int]]  # Row labels, column labels, values.
 _NAMES = tuple(
@@ -71,6 +71,8 @@ def _seems_long(columns: list[Column], findings: Findings) -> bool:
     if len(columns) < 3 or any(c.is_unique and not c.is_counter for c in leading_keys(columns)[:12]):
         return False
     if sum(not is_text(column) for column in columns) > 40:
+        return False
+    if (dates := date_parts(columns)) and (len(dates), len(columns)) != (2, 3):
         return False
     keys = _keys(columns)
     measures, lines = _measures(columns, keys), len(columns[0].codes)

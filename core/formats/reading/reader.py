@@ -16,6 +16,7 @@ from .choices import Choices
 from .columns import Column, describe_columns
 from .delimited import decode, read_delimited
 from .frame import Frame, find_frame, lacks_corner
+from .gap_codes import NO_CODES
 from .long import read_long
 from .payload import read_payload
 from .result import Reading
@@ -73,9 +74,10 @@ def _from_workbook(data: bytes, choices: Choices, reading: Reading) -> Source:
         return _from_cells(cells, choices, reading)
     if own_workbook.is_in_place(book) and choices == Choices(choices.worksheet):
         frame = Frame([], [0], [0], np.arange(1, cells.shape[0]), [])
-        source = read_wide(Spelling(cells), frame, Roles([0], [], [*range(1, cells.shape[1])]), ".", reading)
+        roles = Roles([0], [], [*range(1, cells.shape[1])])
+        source = read_wide(Spelling(cells), frame, roles, Choices(decimal=".", gap_codes=NO_CODES), reading)
     else:
-        source = _from_cells(cells, choices, reading)
+        source = _from_cells(cells, replace(choices, gap_codes=choices.gap_codes or NO_CODES), reading)
     return own_workbook.as_entered(source, book, reading)
 
 
@@ -92,7 +94,7 @@ def _from_cells(cells: Cells, choices: Choices, reading: Reading) -> Source:
     if not choices.header_row:
         _check_overflow(cells, columns, reading)
     reading.roles = roles = find_roles(columns, choices, reading)
-    source = (read_long if roles.layout == "long" else read_wide)(spelling, frame, roles, choices.decimal, reading)
+    source = (read_long if roles.layout == "long" else read_wide)(spelling, frame, roles, choices, reading)
     return captioned(source, cells, frame, columns, roles)
 
 

@@ -11,8 +11,10 @@ from ..entries import ABSENT, Text
 from ..limits import check_values
 from ..wording import counted, listed
 from .cells import Codes
+from .choices import Choices
 from .findings import Findings
-from .habits import flag
+from .gap_codes import coded_gaps
+from .habits import flag, has_spread
 from .spelling import Kind, Spelling
 
 
@@ -23,12 +25,13 @@ class Values:
     decimal: str
 
 
-def read_values(spelling: Spelling, codes: Codes, decimal: str, findings: Findings) -> Values:
+def read_values(spelling: Spelling, codes: Codes, choices: Choices, findings: Findings) -> Values:
     counts = np.bincount(codes, minlength=len(spelling.kind_of))
     check_values(int(counts[spelling.kind_of >= Kind.NUMBER].sum()))
     per_shape = np.bincount(spelling.shape_of, counts * ~spelling.cells.typed, len(spelling.shapes)).astype(int)
-    decimal = decimal or _decimal_mark(spelling, counts, per_shape, findings)
+    decimal = choices.decimal or _decimal_mark(spelling, counts, per_shape, findings)
     numbers, by_code = spelling.read(codes, decimal)
+    numbers["value"][coded_gaps(numbers["value"], choices.gap_codes, decimal, findings)] = np.nan
     places = np.flatnonzero(np.isin(codes, list(by_code))).tolist() if by_code else []
     texts = {place: by_code[codes[place]] for place in places}
 
@@ -38,6 +41,9 @@ def read_values(spelling: Spelling, codes: Codes, decimal: str, findings: Findin
     read_shapes = np.flatnonzero((per_shape > 0) & spelling.readable(decimal))
     if flags := sorted({flag(spelling.shapes[shape]) for shape in read_shapes} - {""}):
         findings.remarks.append(f"Dropped the flags after numbers: {listed(flags)}.")
+    if spread := [shape for shape in read_shapes if has_spread(spelling.shapes[shape])]:
+        example = spelling.cells.texts[int(((spelling.shape_of == spread[0]) & (counts > 0)).argmax())]
+        findings.remarks.append(f"Kept only the first number of cells such as “{example}”.")
     if unread := [text.text for text in texts.values() if text != ABSENT]:
         examples = listed(list(dict.fromkeys(unread)))
         findings.remarks.append(f"Kept as text in {counted(len(unread), 'cell')}, and not fitted: {examples}.")

@@ -8,6 +8,7 @@ from ..limits import check_lines, checked_text
 from ..source import Source
 from ..wording import counted, listed
 from .cells import Cells
+from .choices import Choices
 from .findings import Findings
 from .frame import Frame
 from .header import is_unit_row
@@ -18,12 +19,12 @@ from .values import read_values
 JOINER = " | "
 
 
-def read_wide(spelling: Spelling, frame: Frame, roles: Roles, decimal: str, findings: Findings) -> Source:
+def read_wide(spelling: Spelling, frame: Frame, roles: Roles, choices: Choices, findings: Findings) -> Source:
     cells = spelling.cells
     check_lines(len(frame.body), len(roles.values))
     codes = cells.codes[frame.body][:, roles.values]
     i, j = np.nonzero(spelling.kind_of[codes])
-    found = read_values(spelling, codes[i, j], decimal, findings)
+    found = read_values(spelling, codes[i, j], choices, findings)
     found.numbers["row"], found.numbers["column"] = i, j
     rows, subtotals = _row_labels(spelling, frame, roles)
     columns, shared = _column_labels(cells, frame, roles)

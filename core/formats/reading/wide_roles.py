@@ -14,13 +14,15 @@ def is_text(column: Column) -> bool:
 
 
 def is_value(column: Column, first: Column, labels: list[int]) -> bool:
+    if column.is_margin:
+        return False
     if is_text(column):
         # A few words among numbers are mistakes to point out. A column of them is not part of the table.
         return column.position > max(labels, default=0) and (column.numbers > 0.25 * column.words or _is_stray(column))
     if column.position < min(labels, default=0):
         is_index = not column.name and column is first
         return bool(column.filled) and not (is_index or _is_key(column) or column.is_constant)
-    return not (column.is_margin or (column.is_named_as_code and column.is_whole and column.is_unique))
+    return not (column.is_named_as_code and column.is_whole and column.is_unique)
 
 
 def _is_stray(column: Column) -> bool:
@@ -38,9 +40,21 @@ def leading_keys(columns: list[Column]) -> list[Column]:
     return [column for column in leading if column.filled and not column.is_constant]
 
 
+def date_parts(columns: list[Column]) -> list[Column]:
+    """A year and its quarter, or its month and day, where the table starts with them and they name its rows."""
+    year, parts = columns[0], list(takewhile(lambda column: column.is_part_of_year, columns[1:4]))
+    if not (parts and year.is_time and not year.is_unique):
+        return []
+    dates = np.column_stack([column.codes for column in (year, *parts)])[year.codes > 0]
+    return [year, *parts] if len(np.unique(dates, axis=0)) == len(dates) else []
+
+
 def guess_labels(columns: list[Column], findings: Findings) -> list[int]:
     if not columns:
         return []
+    if dates := date_parts(columns):
+        findings.remarks.append(f"The row labels are put together from {len(dates)} columns.")
+        return [column.position for column in dates]
     first, keys = columns[0], leading_keys(columns)
     texts = [column for column in keys if is_text(column)]
     if texts:
