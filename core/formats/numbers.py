@@ -20,6 +20,9 @@ _WRITTEN = re.compile(
     (?(open)\))""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+# An accounting format keeps the unit outside the brackets, and shows zero as a dash.
+_LEDGER = re.compile(rf"([{_CURRENCY}]?) *\((.+)\) *([%{_CURRENCY}]?)")
+_LEDGER_ZERO = re.compile(rf"^([{_CURRENCY}]) *-$|^- *([{_CURRENCY}])$")
 _SCALES = {"": 0, "k": 3, "万": 4, "m": 6, "亿": 8, "b": 9, "bn": 9}
 # Not NFKC, which would also turn the footnote of "61²" into a digit.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
@@ -49,7 +52,9 @@ def read_entry(text: str, decimal: str = ".") -> Entry:
 
 
 def _read_written(text: str, decimal: str) -> Entry:
-    ascii_text = text.translate(_TO_ASCII)
+    ascii_text = _LEDGER_ZERO.sub(r"0\1\2", text.translate(_TO_ASCII))
+    if ledger := _LEDGER.fullmatch(ascii_text):
+        ascii_text = "({}{}{})".format(*ledger.groups())
     found = _WRITTEN.fullmatch(ascii_text if decimal == "." else ascii_text.translate(SWAP_MARKS))
     if not found:
         return None

@@ -28,6 +28,7 @@ def read(text, **choices):
         "Name,A,B / Ann,1,2 / Bo,3,4 / Ann (2),5,6",
         "Question,Yes,No / Like it,12,30 / Use it,40,2 / Pay,7,35",
         "City,Rent index,Staff no. / Oslo,120,131 / Rome,80,95 / Riga,45,70",
+        "Tool,Lines of code,Bugs / a,120,3 / b,800,9 / c,45,7",
         "Land,2020,2021*,2022[1] / a,1,2,3 / b,4,5,",
         "Firm,A,B,C / a,500,-99,12 / b,320,-80,40",
         "Firm,A,B,C / a,500,-99,12 / b,320,7,40",
@@ -63,6 +64,8 @@ def test_a_clean_table_needs_no_preview(text):
         (f"Pay, in pounds / Year: 2026 / {PAY}", "Skipped 2 lines above"),
         ("School,Math,Art / North,70 ± 2,**50** / South,66 [60-71],", "first number of cells such as “70 ± 2”"),
         ("School,Math,Art / North,70 (0.5),50[note 1] / South,66 (35%),", "first number"),
+        ("School,State FIPS,Math,Art / North,48,70,50 / South,48,66,", "Skipped the column “State FIPS”"),
+        ("School,Math,Art / North,70²,50 1) / South,66,", "Dropped the flags"),
         ("Math,School,Art / 70,North,50 / 66,South,", "not in the first column"),
         ("Math,Art,School / 70,50,North / 66,,South", "not in the first column"),
         ("School,Math,Art / North,70 p,50* / South,66 [e],: c", "Dropped the flags"),
@@ -127,6 +130,14 @@ def test_other_ways_of_writing_it_give_the_same_table(text):
         ),
         (",A,B,C / a,3.2,-99.9,5 / b,1,2,-9999", ",A,B,C / a,3.2,,5 / b,1,2,"),
         (",A,B,C / a,3000,-99,-99 / b,10,2,-99 / c,0,0,0", ",A,B,C / a,3000,, / b,10,2, / c,0,0,0"),
+        (",A,B / a,$ (3.50),$ -  / b,$ 4,", ",A,B / a,-3.5,0 / b,4,"),
+        ("Model,128,256 / a,21.5,45.1 / b,19.1,", "Model,128,256 / a,21.5,45.1 / b,19.1,"),
+        ("Plan,$10,$20,$50 / a,5,6,7 / b,4,,2", "Plan,$10,$20,$50 / a,5,6,7 / b,4,,2"),
+        ("Area,Town,Pay / 10180,Ash,5 / 10420,Elm,4 / 10500,Oak,7", "Town,Pay / Ash,5 / Elm,4 / Oak,7"),
+        (
+            "State,Land,1/22/20,1/23/20 / ,A,0,1 / x,B,2,3 / y,B,4,5 / ,C,6,7",
+            "State | Land,1/22/20,1/23/20 / A,0,1 / x | B,2,3 / y | B,4,5 / C,6,7",
+        ),
         ("Math,Art / 70,50 / 66,48", ",Math,Art / Row 1,70,50 / Row 2,66,48"),
         (",12,10 / 14,11, / ,9,8", ",Column 1,Column 2,Column 3 / Row 1,,12,10 / Row 2,14,11, / Row 3,,9,8"),
         ("Dose,1,2,5,10 / a,9,4,7,3 / b,8,5,6,2", "Dose,1,2,5,10 / a,9,4,7,3 / b,8,5,6,2"),
@@ -151,6 +162,7 @@ def test_a_guess_at_labels_or_numbers_is_previewed(text, table):
             "Land,Code,Year,Life / A,AA,2020,1 / A,AA,2021,2 / All,,2020,3 / Some,,2021,4 / All,,2021,4",
             "Land,2020,2021 / A,1,2 / All,3,4 / Some,,4",
         ),
+        ("User-ID,ISBN,Book-Rating / 1,034X,5 / 2,0155,3 / 2,034X,4", "User-ID,034X,0155 / 1,5, / 2,4,3"),
         ("Pay,School,Major / 70,N,Law / 50,N,Art / 66,S,Law", "School,Law,Art / N,70,50 / S,66,"),
         ("School,Major,Pay / N,Law,7 / ,Art,5 / S,Law,6 / ,Art,4", "School,Law,Art / N,7,5 / S,6,4"),
         ("Land,Code,Year,GDP / A,AA,2020,1 / A,AA,2021,2 / B,BB,2020,3", "Land,2020,2021 / A,1,2 / B,3,"),
@@ -175,6 +187,13 @@ def test_ratings_with_no_header_and_only_numbers_are_long(delimiter, with_time):
     ]
     source = read(" / ".join(delimiter.join(map(str, line[: 3 + with_time])) for line in lines)).table()
     assert (source.shape, len(source.numbers)) == ((8, 12), len(lines))
+
+
+def test_the_number_of_a_replicate_is_not_guessed_to_be_the_value():
+    plots = [f"G{g},E{e},{rep},{g}.{e}{rep}" for g in (1, 2) for e in (1, 2) for rep in (1, 2)]
+    assert (
+        drawn(read(" / ".join(["gen,env,rep,yield", *plots])).source) == "gen,E1,E2 / G1,1.115,1.215 / G2,2.115,2.215"
+    )
 
 
 def test_small_whole_numbers_in_three_columns_stay_wide():

@@ -12,7 +12,9 @@ from .header import are_years
 from .spelling import Kind, Spelling
 
 _SAMPLED = 200
-_CODE_NAME = re.compile(r"(?:.*[\W_])?(?:id|code|codes|kod|código|codigo|fips|iso\d?|zip|代码|编号)", re.IGNORECASE)
+_CODE_NAME = re.compile(
+    r"(?:.*[\W_])?(?:id|(?<!of )code|codes|kod|código|codigo|fips|iso\d?|zip|代码|编号)", re.IGNORECASE
+)
 # These also head answers, counts and prices.
 _SERIAL_NAME = re.compile(r"(?:.*[\W_])?(?:no|nr)\.?|index|序号|\#|unnamed: 0", re.IGNORECASE)
 _TIME_NAME = re.compile(r"year|yr|date|time|period|month|week|day|age|jahr|año|année|rok|年度?|年份", re.IGNORECASE)

@@ -15,7 +15,7 @@ _GAP = re.compile(
 # Status letters ("provisional", "estimated", "break in series") and footnote signs.
 _FLAG = re.compile(
     r"""(?<=[\d%)])(?:\s(?:[bcdefnprsuz]{1,3}|[EPRF])|[EPRpr]|\s?[*†‡#]{1,3}
-    |(?:\s?\[(?:\w{1,3}|note[ ]\w{1,2})\])+|\s?\([A-Za-z]{1,2}\))$""",
+    |(?:\s?\[(?:\w{1,3}|note[ ]\w{1,2})\])+|\s?\([A-Za-z]{1,2}\)|\s\d\)|(?<!\b10)\s?[¹²³⁴-⁹]⁾?)$""",
     re.VERBOSE,
 )
 # "98.1 ± 0.2", "63 [60-66]", "4.2 (0.3)", "12 (35%)". A whole number alone in brackets may number a repeated label.

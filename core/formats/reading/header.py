@@ -14,7 +14,7 @@ from .spelling import Kind, Spelling
 _SAMPLED_ROWS = 2_000
 _MOST_TITLE_ROWS = 100
 _MOST_HEADER_ROWS = 6
-_YEAR = re.compile(r"(?:1[789]|20)[0-9]{2}(?:\s?(?:[*†‡#]+|[eprEFPR]|[(\[].*[)\]]))?")  # With any footnote.
+_YEAR = re.compile(r"(?:1[789]|20)[0-9]{2}(?:\s?(?:[*†‡#¹²³⁴-⁹⁾]+|[eprEFPR]|\d\)|[(\[].*[)\]]))?")  # With any footnote.
 _UNIT = re.compile(r"[(\[].*[)\]]|[-%$€£¥]|")
 _UNIT_LABEL = re.compile(r"\W*(units?|einheit|unité|unidad|jednostka|单位|單位|単位)\W*", re.IGNORECASE)
 
@@ -25,7 +25,7 @@ def are_years(texts: Sequence[str]) -> bool:
 
 def is_monotonic(texts: Sequence[str]) -> bool:
     try:
-        numbers = [float(text.replace(",", ".").rstrip("%")) for text in texts]
+        numbers = [float(text.replace(",", ".").strip("%$€£k")) for text in texts]
     except ValueError:
         return False
     return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
@@ -141,7 +141,7 @@ class Head:
             is_header = is_full and bool((below > Kind.BLANK).all()) and not self.texts(row, Kind.GAP)
         elif self._kinds[row, self.first] == Kind.WORD:
             has_words_across = bool((self._kinds[row, self.first + 1 : self.numeric[0]] == Kind.WORD).any())
-            in_order = len(numbers) > 2 and is_monotonic(numbers) and self._stands_out(row)
+            in_order = len(numbers) > 1 and is_monotonic(numbers) and self._stands_out(row)
             is_header = is_full and not has_words_across and (bool(words) or in_order or not named_below)
         else:
             is_header = False
@@ -150,9 +150,12 @@ class Head:
         return is_header
 
     def _stands_out(self, row: int) -> bool:
-        """Whether a row in order is unlike data: evenly spaced, or among rows out of order or of another size."""
+        """Whether a row in order is unlike data: whole among fractions, evenly spaced, or of another order or size."""
         numbers = self.texts(row, Kind.NUMBER)
         others = [self.texts(other, Kind.NUMBER) for other in self.rows[self.rows.index(row) + 1 :][:8]]
+        if len(numbers) < 3:
+            fractions = [bool(re.search(r"[.,]", "".join(texts))) for texts in (numbers, *others)]
+            return len(others) > 1 and not fractions[0] and all(fractions[1:])
         steps = {int(b) - int(a) for a, b in pairwise(numbers)} if all(map(str.isdecimal, numbers)) else set()
         is_even = steps == {1} or (len(steps) == 1 and len(numbers) > 3)
         return is_even or not all(map(is_monotonic, others)) or all(len(o[0]) != len(numbers[0]) for o in others if o)

@@ -6,7 +6,6 @@ from ...errors import InputError
 from ..wording import listed
 from .columns import Column
 from .findings import Findings
-from .header import are_years
 from .wide_roles import date_parts, distinct_pairs, is_text, leading_keys, without_codes
 
 Parts = tuple[list[int], list[int], list[int]]  # Row labels, column labels, values.
@@ -14,10 +13,12 @@ _NAMES = tuple(
     re.compile(rf"(?:{words})(?:[ _-]?id)?", re.IGNORECASE)
     for words in (
         "row|user|customer|viewer|reviewer|rater|用户",
-        "col|column|item|movie|film|product|book|song|joke|variable|物品",
-        "value|rating|ratings|stars|score|obs_value|评分",
+        "col|column|item|movie|film|product|book|isbn|asin|song|joke|variable|物品",
+        "value|(?:[a-z]+[ _-])?rating|ratings|stars|score|obs_value|评分",
     )
 )
+_DATED = re.compile(r"[XY]?(?:1[789]|20)\d\d|\d\d?[/.]\d\d?[/.]\d\d")
+_REPLICATE = re.compile(r"rep|replicate|block|plot|run|trial|seed|fold", re.IGNORECASE)
 _ENOUGH_LINES = 20
 
 
@@ -79,7 +80,7 @@ def _seems_long(columns: list[Column], findings: Findings) -> bool:
     if len(keys) < 2 or not measures or any(key.is_unique for key in keys[:2]):
         return False
     is_plain = [is_text(key) or key.is_time or key.is_named_as_code for key in keys]
-    if len(measures) > 1 and (not all(is_plain) or are_years([column.name[:4] for column in measures[:3]])):
+    if len(measures) > 1 and (not all(is_plain) or sum(bool(_DATED.match(c.name)) for c in measures) > 1):
         return False
     if not all(is_plain):
         # Whole numbers may as well be values. As ids they repeat, but never as a pair.
@@ -110,4 +111,5 @@ def _by_content(free: list[Column], chosen: Parts, findings: Findings) -> Parts:
     if not across:
         along = next((key for key in keys if key.is_time), keys[1] if not rows else keys[0])
         across, keys = [along.position], [key for key in keys if key is not along]
+    measures.sort(key=lambda column: bool(_REPLICATE.fullmatch(column.name)))
     return rows or [keys[0].position], across, values or [measures[0].position]

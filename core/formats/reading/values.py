@@ -41,6 +41,8 @@ def read_values(spelling: Spelling, codes: Codes, choices: Choices, findings: Fi
     read_shapes = np.flatnonzero((per_shape > 0) & spelling.readable(decimal))
     if flags := sorted({flag(spelling.shapes[shape]) for shape in read_shapes} - {""}):
         findings.remarks.append(f"Dropped the flags after numbers: {listed(flags)}.")
+    if dashes := [spelling.shapes[shape] for shape in read_shapes if not re.search(r"\d", spelling.shapes[shape])]:
+        findings.remarks.append(f"Read {listed(dashes)} as zero, as an accounting format writes it.")
     if spread := [shape for shape in read_shapes if has_spread(spelling.shapes[shape])]:
         example = spelling.cells.texts[int(((spelling.shape_of == spread[0]) & (counts > 0)).argmax())]
         findings.remarks.append(f"Kept only the first number of cells such as “{example}”.")

@@ -49,6 +49,8 @@ def read_wide(spelling: Spelling, frame: Frame, roles: Roles, choices: Choices, 
 
 def carried_on(texts: list[str]) -> list[str]:
     """A merged cell's text stands only in the first cell that it covers."""
+    if texts and not texts[0]:
+        return texts  # Its blanks are not those of merged cells.
     last = ""
     return [last := text or last for text in texts]
 

@@ -21,8 +21,8 @@ def is_value(column: Column, first: Column, labels: list[int]) -> bool:
         return column.position > max(labels, default=0) and (column.numbers > 0.25 * column.words or _is_stray(column))
     if column.position < min(labels, default=0):
         is_index = not column.name and column is first
-        return bool(column.filled) and not (is_index or _is_key(column) or column.is_constant)
-    return not (column.is_named_as_code and column.is_whole and column.is_unique)
+        return bool(column.filled) and not (is_index or _is_key(column) or _is_register(column) or column.is_constant)
+    return not (column.is_named_as_code and column.is_whole)
 
 
 def _is_stray(column: Column) -> bool:
@@ -32,6 +32,13 @@ def _is_stray(column: Column) -> bool:
 
 def _is_key(column: Column) -> bool:
     return column.is_counter or column.is_time or column.looks_like_code
+
+
+def _is_register(column: Column) -> bool:
+    """Long whole numbers of one length, going up, as official codes are listed."""
+    texts = column.first_texts
+    is_even = column.is_whole and len(texts) > 2 and len(set(map(len, texts))) == 1 and len(texts[0]) > 3
+    return is_even and is_monotonic(texts) and texts[0] < texts[1]
 
 
 def leading_keys(columns: list[Column]) -> list[Column]:
