@@ -50,7 +50,7 @@ def test_the_columns_of_an_ambiguous_file_are_chosen_in_the_preview(home):
 
 def test_a_number_is_declared_a_gap_in_the_preview(home):
     give(home.page, MESSY)
-    home.page.get_by_label("Numbers that mean a gap").fill("50")
+    home.page.get_by_label("Codes for a gap").fill("50")
     home.press("Enter")
     expect(home.page.locator(".preview")).to_contain_text("Read “50” as a code for a gap")
     home.button("Use this table").click()

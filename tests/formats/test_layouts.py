@@ -241,7 +241,7 @@ def test_what_is_ambiguous_is_refused_by_name_until_it_is_chosen(text, named, ch
         ({"header_row": "none", "skip_rows": "1"}, ",Column 1,Column 2 / North,70,50 / South,66,"),
         ({"header_row": "2"}, "North,70,50 / South,66,"),
         ({"body_rows": "3"}, "School,Math,Art / South,66,"),
-        ({"gap_codes": "70 66"}, "School,Math,Art / North,,50 / South,,"),
+        ({"gap_codes": "70, 66"}, "School,Math,Art / North,,50 / South,,"),
         ({"skip_columns": "Art"}, "School,Math / North,70 / South,66"),
         ({"row_labels": "none", "values": "B:C"}, ",Math,Art / Row 1,70,50 / Row 2,66,"),
         ({"row_labels": "School,Math"}, "School | Math,Art / North | 70,50 / South | 66,"),
@@ -277,6 +277,11 @@ def test_a_number_that_looks_like_a_code_for_a_gap_can_be_kept():
 def test_titles_notes_and_constant_columns_become_the_title_and_description():
     source = read("Pay survey / In pounds / Year,School,Math / 2026,N,1 / 2026,S,2 / 2026,E,3 / Source: us").table()
     assert (source.title, source.description) == ("Pay survey", "In pounds\nYear: 2026\nSource: us")
+
+
+def test_a_line_of_units_is_not_the_title():
+    source = read(f"Pay, by school / Units: pounds / {PAY}").table()
+    assert (source.title, source.description) == ("Pay, by school", "Units: pounds")
 
 
 def test_a_row_labelled_further_out_is_a_subtotal():

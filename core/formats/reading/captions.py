@@ -14,6 +14,7 @@ from .roles import Roles
 _LONGEST_TITLE = 200
 _MOST_LINES = 100
 _TITLE_KEY = re.compile(r"(?:title|titel|titre|título|indicator|指标|标题)\s*[:：,]\s*", re.IGNORECASE)
+_ASIDE = re.compile(r"(?:units?|source|missing|单位|単位)\s*[:：]|.*:$", re.IGNORECASE)
 _NUMBERED_TITLE = re.compile(r"(?:table|tabla|tabelle|tableau|表)\s*\d", re.IGNORECASE)
 
 
@@ -24,7 +25,7 @@ def captioned(source: Source, cells: Cells, frame: Frame, columns: list[Column],
     lines = [_line(parts, cells.delimiter) for parts in above]
     candidates = [
         *(line for line in lines if _TITLE_KEY.match(line) or _NUMBERED_TITLE.match(line)),
-        *(line for line, parts in zip(lines, above, strict=True) if len(parts) == 1 and not line.endswith(":")),
+        *(line for line, parts in zip(lines, above, strict=True) if len(parts) == 1 and not _ASIDE.match(line)),
         *(column.sample[0] for column in constants if column.words and not column.looks_like_code),
         *(line for line in lines[:1] if ":" not in line),
         *sorted((parts[1] for parts in above if len(parts) == 2 and not NOTE.match(parts[0].rstrip(":"))), key=len)[

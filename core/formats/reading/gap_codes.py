@@ -25,11 +25,15 @@ def coded_gaps(values: NDArray[np.float64], choice: str, decimal: str, findings:
 
 
 def _chosen(choice: str, decimal: str) -> list[float]:
-    entries = [] if choice.strip().lower() == NO_CODES else [read_entry(word, decimal) for word in choice.split()]
+    entries = [] if choice.strip().lower() == NO_CODES else [read_entry(word, decimal) for word in _words(choice)]
     codes = [entry.value for entry in entries if isinstance(entry, Number)]
     if len(codes) < len(entries):
         raise InputError(f"The gap codes cannot be {choice!r:.40}. Give numbers with spaces between them, or none.")
     return codes
+
+
+def _words(choice: str) -> list[str]:
+    return [word.rstrip(",;") for word in choice.split()]
 
 
 def _guessed(values: NDArray[np.float64]) -> list[float]:
