@@ -287,3 +287,14 @@ def test_a_line_of_units_is_not_the_title():
 def test_a_row_labelled_further_out_is_a_subtotal():
     source = read(",Town,2020,2021 / North,,3,7 / ,Ash,1,3 / ,Elm,2,4 / ,Oak,2,4").table()
     assert (source.rows, source.subtotals) == (["North", "Ash", "Elm", "Oak"], (0,))
+
+
+def test_prose_does_not_pass_for_an_empty_table():
+    with pytest.raises(InputError, match="hold no numbers"):
+        read("Dear all, / Thanks for the note, and for the figures, I hope. / Best wishes, and see you").table()
+
+
+def test_labels_without_numbers_are_a_table_to_type_into():
+    assert drawn(read("School,Math,Art / North,, / South,,").table()) == "School,Math,Art / North,, / South,,"
+    with_towns = read("School,Town,Math,Art / North,Ash,, / South,Elm,,", values="C:D")
+    assert drawn(with_towns.table()) == "School,Math,Art / North,, / South,,"

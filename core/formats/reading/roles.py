@@ -53,6 +53,8 @@ def find_roles(every: list[Column], choices: Choices, findings: Findings) -> Rol
     if not roles.values:
         hint = "Choose the values." if any(not is_text(column) for column in columns) else "It holds only text."
         raise InputError(f"There is no table of numbers here. {hint}")
+    if unused and not (found or choices.values) and not any(every[j].numbers for j in roles.values):
+        findings.ask("values", "The columns taken for values hold no numbers, so this may not be a table.")
     return roles
 
 
