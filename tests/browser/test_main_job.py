@@ -82,6 +82,17 @@ def test_the_method_and_its_settings_are_chosen_in_the_page(server, visit):
     expect(sheet.page.get_by_label("Rank")).to_have_value("1")
 
 
+def test_the_first_click_counts_on_a_slow_network(server, visit):
+    page = visit(server.url).page
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    slow = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.emulateNetworkConditions", slow)
+    page.get_by_text("A first table").click()
+    page.get_by_role("tab", name="Methods").click()
+    expect(page.locator("#method-svd")).to_be_visible()
+
+
 def test_a_colleague_works_under_a_name_that_is_not_localhost(tmp_path, visit):
     server = Server(tmp_path)
     server.options = ("--base-url", f"http://sheets.test:{server.port}")
