@@ -20,7 +20,7 @@ from .numerics.triplets import CellSet, Grouping, Side, Triplets
 
 MAX_MAGNITUDE = 1e100
 # The fields with one entry an observation. `take`, `transposed` and `digest` handle whatever is listed here.
-_PER_OBSERVATION = ("row_codes", "column_codes", "values", "unit_codes")
+_PER_OBSERVATION = ("row_codes", "column_codes", "values", "confirmed", "unit_codes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,7 @@ class Observations:
     row_codes: Indices
     column_codes: Indices
     values: Floats  # As written: 12% is 12.0.
+    confirmed: Flags  # Someone has said that the value is no typo, so it is never a suspect.
     unit_codes: NDArray[np.uint8]  # Positions in `units`. Each value has its own, so units may run either way.
     units: tuple[str, ...]  # Such as "%" or "$"; "" is a plain number.
     absent: Indices  # (n, 2), in row order: gaps that do not exist. They stay blank, and count in no total.
@@ -65,6 +66,7 @@ class Observations:
         column_index: ArrayLike,
         values: ArrayLike,
         *,
+        confirmed: ArrayLike | None = None,
         unit_codes: ArrayLike | None = None,
         units: tuple[str, ...] = ("",),
         absent: ArrayLike = (),
@@ -81,6 +83,7 @@ class Observations:
             rows.codes[np.asarray(row_index, np.intp)],
             columns.codes[np.asarray(column_index, np.intp)],
             numbers,
+            np.zeros(len(numbers), bool) if confirmed is None else np.asarray(confirmed, bool),
             np.zeros(len(numbers), np.uint8) if unit_codes is None else np.asarray(unit_codes, np.uint8),
             units,
             np.column_stack([rows.codes[absent_rows], columns.codes[absent_columns]]),
@@ -166,6 +169,10 @@ class Observations:
         differs = self.values[order[repeats]] != self.values[order[repeats + 1]]
         if differs.any():
             raise InputError(f"{self._name(order[repeats[differs.argmax()]])} is given two different values.")
+        if len(repeats) and self.confirmed.any():  # A cell is confirmed if any of its copies is.
+            confirmed = np.empty(len(self), bool)
+            confirmed[order] = np.isin(keys, keys[self.confirmed[order]])
+            ordered = replace(ordered, confirmed=confirmed)
         del keys  # At ten million values, each of these arrays is 80 MB.
         return ordered.take(np.delete(order, repeats + 1) if len(repeats) else order)
 

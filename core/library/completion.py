@@ -38,14 +38,16 @@ def complete(
     lower: float | None = None,
     upper: float | None = None,
     effort: int | None = None,
+    confirmed: Iterable[tuple[int, int]] = (),
 ) -> Completion:
     """Fill the gaps of `values` (rows, columns), which are NaN or None. A DataFrame brings its own labels.
 
     Text is read as on the page, so a cell may hold "$61k", "12%" or "does not exist". Raises InputError, naming the
-    cause, for anything that cannot be read.
+    cause, for anything that cannot be read. `confirmed` lists the (row index, column index) of values that are no
+    typos, as `suspects()` does.
     """
     settings = Settings(method, rank, rate, steps, lower, upper, effort)
-    observations = read_table(values, rows, columns)
+    observations = read_table(values, rows, columns, confirmed)
     model = estimate(observations, settings)
     row_codes = observations.rows.codes[:, None]
     column_codes = observations.columns.codes

@@ -49,6 +49,11 @@ class Fitted:
             raise InputError(f"There are {len(rows)} row labels for {len(columns)} column labels.")
         return self._model.complete(self._observations, rows, columns)
 
+    def suspects(self) -> list[tuple[Hashable, Hashable]]:
+        """The row and column label of each value that the fit has set aside as a likely typo, the likeliest first."""
+        rows, columns = self._model.suspects.T
+        return list(zip(self._rows.labels(rows), self._columns.labels(columns), strict=True))
+
     def recommend(self, row: Hashable, n: int = 10) -> list[Hashable]:
         """Labels of the row's `n` best gaps, from high to low. Columns with under three values come last."""
         if n < 0:
@@ -58,25 +63,40 @@ class Fitted:
 
 
 def fit(
-    row_labels: ArrayLike, column_labels: ArrayLike, values: ArrayLike, method: str = "auto", **settings: Any
+    row_labels: ArrayLike,
+    column_labels: ArrayLike,
+    values: ArrayLike,
+    method: str = "auto",
+    *,
+    confirmed: ArrayLike | None = None,
+    **settings: Any,
 ) -> Fitted:
-    """Fit three arrays of equal length, one entry a cell. A NaN is a gap. The settings are those of `complete`."""
+    """Fit three arrays of equal length, one entry a cell. A NaN is a gap. The settings are those of `complete`.
+
+    `confirmed` is a fourth such array, true for the values that are no typos.
+    """
     chosen = Settings(method, **settings)
-    rows, columns, observations = _read_triples(row_labels, column_labels, values)
+    rows, columns, observations = _read_triples(row_labels, column_labels, values, confirmed)
     return Fitted(rows, columns, observations, estimate(observations, chosen))
 
 
 def _read_triples(
-    row_labels: ArrayLike, column_labels: ArrayLike, values: ArrayLike
+    row_labels: ArrayLike, column_labels: ArrayLike, values: ArrayLike, confirmed: ArrayLike | None
 ) -> tuple[LabelIndex, LabelIndex, Observations]:
     row_array = as_label_array(row_labels)
     column_array = as_label_array(column_labels)
     numbers = as_numbers(values)
     if not row_array.shape == column_array.shape == numbers.shape:
         raise InputError("The row labels, column labels and values must be three lists of equal length.")
+    is_confirmed = np.zeros(numbers.shape, bool) if confirmed is None else as_numbers(confirmed) > 0
+    if is_confirmed.shape != numbers.shape:
+        raise InputError("`confirmed` must be true or false for each of the values.")
     rows, row_index = LabelIndex.factorise("row", row_array)
     columns, column_index = LabelIndex.factorise("column", column_array)
     known = ~np.isnan(numbers)  # Indexing by it copies, so later changes to the caller's array do not reach the model.
     row_index = row_index[known]
     column_index = column_index[known]
-    return rows, columns, Observations.build(rows.dimension, columns.dimension, row_index, column_index, numbers[known])
+    observations = Observations.build(
+        rows.dimension, columns.dimension, row_index, column_index, numbers[known], confirmed=is_confirmed[known]
+    )
+    return rows, columns, observations

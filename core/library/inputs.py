@@ -1,5 +1,6 @@
 """Read an array, a list of lists or a DataFrame as observations."""
 
+import operator
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
@@ -22,7 +23,9 @@ class _ReadCells(NamedTuple):
     absent: Flags
 
 
-def read_table(values: Any, rows: Iterable[Hashable] | None, columns: Iterable[Hashable] | None) -> Observations:
+def read_table(
+    values: Any, rows: Iterable[Hashable] | None, columns: Iterable[Hashable] | None, confirmed: Any = ()
+) -> Observations:
     """`values` is (rows, columns). Labels that are not given come from a DataFrame, or else are numbered."""
     cells = _read_cells(values)
     if cells.values.ndim != 2:
@@ -36,6 +39,7 @@ def read_table(values: Any, rows: Iterable[Hashable] | None, columns: Iterable[H
         row_index,
         column_index,
         cells.values[known],
+        confirmed=_confirmed_cells(confirmed, known)[known],
         unit_codes=cells.unit_codes[known],
         units=UNITS,
         absent=np.argwhere(cells.absent),
@@ -48,6 +52,19 @@ def as_numbers(values: Any) -> Floats:
         return np.asarray(_with_nan_gaps(values), dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(_NOT_NUMBERS) from None
+
+
+def _confirmed_cells(pairs: Any, known: Flags) -> Flags:
+    """(rows, columns), from pairs of a row index and a column index."""
+    confirmed = np.zeros(known.shape, bool)
+    try:
+        for row, column in pairs:
+            confirmed[operator.index(row), operator.index(column)] = True
+    except (TypeError, ValueError, IndexError):
+        raise InputError("`confirmed` must list cells of the table, each as (row index, column index).") from None
+    if len(gaps := np.argwhere(confirmed & ~known)):
+        raise InputError("The cell at ({}, {}) is confirmed, but holds no number.".format(*gaps[0]))
+    return confirmed
 
 
 def _with_nan_gaps(values: Any) -> Any:

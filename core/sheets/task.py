@@ -9,7 +9,7 @@ import numpy as np
 
 from ..caching import cached_per_object
 from ..estimate import MAX_CELLS, VERSION, Dimension, Observations, Settings
-from ..formats import ABSENT, UNITS
+from ..formats import ABSENT, UNITS, Mark
 from .axis import Indices, Side, locate
 from .table import Table
 
@@ -39,6 +39,7 @@ class Task:
             row_index=locate(table.rows.ids, row_ids)[table.positions[0][table.fitted]],
             column_index=locate(table.columns.ids, column_ids)[table.positions[1][table.fitted]],
             values=table.numbers["value"][table.fitted],
+            confirmed=table.numbers["mark"][table.fitted] == Mark.CONFIRMED,
             unit_codes=table.numbers["unit"][table.fitted],
             units=UNITS,
             absent=absent[(absent >= 0).all(1)],

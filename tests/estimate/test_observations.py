@@ -55,3 +55,17 @@ def test_a_cell_that_is_given_twice_counts_once():
     lines = Dimension.of(["b", "a"])
     observations = Observations.build(lines, lines, [0, 1, 0, 0], [0, 1, 0, 0], [7, 5, 7, 7])
     assert observations.values.tolist() == [5, 7]
+
+
+@pytest.mark.parametrize("confirmed", [[1, 0, 0], [0, 0, 1]])
+def test_a_cell_is_confirmed_if_either_of_its_copies_is(confirmed):
+    lines = Dimension.of(["b", "a"])
+    observations = Observations.build(lines, lines, [0, 1, 0], [0, 1, 0], [7, 5, 7], confirmed=confirmed)
+    assert observations.confirmed.tolist() == [False, True]
+
+
+def test_a_confirmation_stays_with_its_value_and_changes_the_digest(observations):
+    confirmed = read_table(FRAME, None, None, confirmed=[(0, 1)])
+    turned = confirmed.transposed()
+    assert turned.values[turned.confirmed].tolist() == [61_000]
+    assert confirmed.digest() != observations.digest()
