@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from .entries import NUMBERS, Entry, Text, packed, unpacked
 from .labels import unique_labels
 from .limits import check_lines, check_values
+from .records import Fact, Records
 
 Place = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Labels are made unique on the way in."""
+    """Labels are made unique on the way in. With `records`, `numbers` and `texts` are set to their pooled cells."""
 
     rows: list[str]
     columns: list[str]
@@ -28,9 +29,17 @@ class Source:
     description: str = ""
     left_out_rows: tuple[int, ...] = ()  # Lines to keep out of the fit.
     left_out_columns: tuple[int, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    records: Records | None = None
+    statistic: str = "mean"  # One of STATISTICS.
+    absent: str = "gaps"  # One of ABSENT_MEANINGS. It takes records, whose lines list the cells that exist.
 
     def __post_init__(self) -> None:
         check_lines(len(self.rows), len(self.columns))
+        if self.records is not None:
+            cells = self.records.cells(self.statistic)
+            object.__setattr__(self, "numbers", cells.numbers)
+            object.__setattr__(self, "texts", cells.texts)
         check_values(len(self.numbers) + len(self.texts))
         object.__setattr__(self, "rows", unique_labels(self.rows, "Row"))
         object.__setattr__(self, "columns", unique_labels(self.columns, "Column"))
@@ -63,6 +72,8 @@ class Source:
             texts={(j, i): text for (i, j), text in self.texts.items()},
             left_out_rows=self.left_out_columns,
             left_out_columns=self.left_out_rows,
+            facts=tuple(fact.transposed() for fact in self.facts),
+            records=self.records and self.records.transposed(),
         )
 
     def entries(self) -> dict[Place, Entry]:
