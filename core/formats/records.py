@@ -79,6 +79,7 @@ class Records:
     layers: tuple[Layer, ...] = ()
     spare: tuple[Layer, ...] = ()
     texts: Mapping[int, Text] = field(default_factory=dict)  # By the id of the line.
+    names: tuple[str, str, str] = ("", "", "")  # The headers over the rows' labels, the columns' labels and the values.
 
     @classmethod
     def of(cls, numbers: NDArray[Any], codes: NDArray[Any] | None = None, **rest: Any) -> Self:
@@ -141,11 +142,12 @@ class Records:
 
     def transposed(self) -> Self:
         """With rows for columns."""
-        return self.moved(self.lines["column"], self.lines["row"])
+        rows, columns, values = self.names
+        return replace(self.moved(self.lines["column"], self.lines["row"]), names=(columns, rows, values))
 
     def same_as(self, other: "Records") -> bool:
         """Whether they hold the same lines, in any order."""
-        if (self.layers, self.spare, self.texts) != (other.layers, other.spare, other.texts):
+        if any(getattr(self, name) != getattr(other, name) for name in ("layers", "spare", "texts", "names")):
             return False
         ours = np.argsort(self.lines["id"])
         theirs = np.argsort(other.lines["id"])
