@@ -7,7 +7,6 @@ values from the observations that it is given.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,8 +32,6 @@ class Prediction:
 @dataclass(frozen=True, eq=False)
 class Model(ABC):
     """A fitted table. Rows and columns are the codes of the observations that it was fitted on."""
-
-    is_sparse: ClassVar[bool] = False
 
     structure: Structure
     accuracy: Accuracy
@@ -72,6 +69,11 @@ class Model(ABC):
         return np.asarray(rows), np.asarray(columns)
 
     @property
+    def is_sparse(self) -> bool:
+        """Whether it works out each cell when asked, so that the whole table may be too large to read."""
+        return False
+
+    @property
     def bounds(self) -> tuple[float, float]:
         """The limits of every estimate; infinite where there is none, or where it varies by column."""
         return self.structure.bounds.shared()
@@ -98,7 +100,7 @@ class Model(ABC):
     @staticmethod
     def from_bytes(data: bytes) -> "Model":
         """Read what `to_bytes` wrote. It needs only numpy."""
-        model: Model = npz.from_bytes(data, Model.__subclasses__())
+        model: Model = npz.from_bytes(data, Model)
         return model
 
 

@@ -18,8 +18,10 @@ from .settings import Settings
 from .sparse.fit import fit_sparse
 from .structure import Structure, find_structure, notes
 from .structure.bounds import scale_ends
+from .structure.units import units_run_by_row
+from .turned import TurnedModel
 
-VERSION = 10  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
+VERSION = 11  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
 MAX_CELLS = 2_000_000  # Rows times columns, on the dense path.
 RATINGS_CELLS = 200_000  # From this size, and this many values, ratings are fitted as well sparsely as densely.
 RATINGS_VALUES = 10_000
@@ -34,18 +36,29 @@ def estimate(
     """
     progress(0)
     observations.check_finite()
-    structure, cells = find_structure(observations, settings)
-    method = METHODS[settings.method]
-    model: Model
     with one_blas_thread(), may_need_torch(settings.method):
-        if not len(cells):
-            model = _blank_model(observations, structure)
-        elif suits_sparse(structure, cells, settings) if sparse is None else sparse:
-            model = fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
+        if units_run_by_row(observations):
+            model: Model = TurnedModel.of(_fit(observations.transposed(), settings, progress, sparse, mixed_units=True))
         else:
-            model = fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
+            model = _fit(observations, settings, progress, sparse)
     progress(1)
-    return replace(model, notes=(*notes.about_structure(observations, structure), *model.notes))
+    remarks = [*notes.about_structure(observations, model.structure), *model.notes]
+    if model.accuracy.verdict == "too_few" and not model.notes:
+        remarks.append(notes.about_too_few(observations, model.structure))
+    return replace(model, notes=tuple(remarks))
+
+
+def _fit(
+    observations: Observations, settings: Settings, progress: Progress, sparse: bool | None, mixed_units: bool = False
+) -> Model:
+    """The model of a table whose units, if they differ, run by column."""
+    structure, cells = find_structure(observations, settings, mixed_units)
+    method = METHODS[settings.method]
+    if not len(cells):
+        return _blank_model(observations, structure)
+    if suits_sparse(structure, cells, settings) if sparse is None else sparse:
+        return fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
+    return fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
 
 
 def suits_sparse(structure: Structure, cells: Triplets, settings: Settings) -> bool:

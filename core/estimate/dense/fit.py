@@ -1,6 +1,6 @@
 """Run an estimator on a whole table, then widen, bound and test what it says."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,8 @@ from ..numerics.arrays import Flags, Floats, Indices, nan_mean, nan_median, posi
 from ..numerics.runtime import Progress
 from ..observations import Observations
 from ..settings import Settings
-from ..structure import Structure, notes
-from ..structure.bounds import Bounds, find_bounds
+from ..structure import Structure
 from ..structure.outliers import rank_suspects
-from ..structure.units import units_run_by_row
 from .assemble import assemble
 from .matrix import CellEstimates, DenseEstimator, Matrix
 
@@ -38,52 +36,29 @@ def fit_dense(
     columns = np.flatnonzero(structure.columns.fitted)
     matrix = Matrix.of(observations, structure)
     unconnected = structure.unconnected(rows[:, None], columns)
-    if by_row := units_run_by_row(observations):
-        # The estimators know units by column only, so they get the table on its side.
-        seen = matrix.transposed(mixed_units=True)
-        as_seen = _widened(estimator(seen, settings, progress), seen, unconnected.T)
-        found = CellEstimates(*(part.T for part in as_seen))
-        bounds = _row_bounds(observations, structure, settings)
-        lines = rows[:, None]
-    else:
-        seen = matrix
-        found = as_seen = _widened(estimator(matrix, settings, progress), matrix, unconnected)
-        bounds = structure.bounds
-        lines = columns
-    bounded = bounds.clip_ranges(
-        matrix.divisor * found.values, matrix.divisor * found.low, matrix.divisor * found.high, lines
+    found = _widened(estimator(matrix, settings, progress), matrix, unconnected)
+    bounded = structure.bounds.clip_ranges(
+        matrix.divisor * found.values, matrix.divisor * found.low, matrix.divisor * found.high, columns
     )
     estimates, reasons = assemble(observations, structure, bounded)
 
-    remarks = []
     if matrix.is_testable:
-        accuracy = _assess(seen, as_seen, structure.lines("rows" if by_row else "columns").fitted)
-        if by_row:  # A column has no one unit to give its error in.
-            unknown = np.full(len(observations.columns), np.nan)
-            accuracy = replace(accuracy, column_miss=unknown, column_average_miss=unknown)
+        accuracy = _assess(matrix, found, structure.columns.fitted)
         suspects = rank_suspects(matrix.values.ravel(), found.values.ravel(), found.median_error.ravel())
     else:
         estimates[1:] = np.nan
-        remarks.append(notes.about_too_few(matrix.known, matrix.row_labels, matrix.column_labels))
         accuracy = Accuracy.untested(len(observations.columns), matrix.mixed_units)
         suspects = np.empty(0, np.intp)
     suspect_rows, suspect_columns = np.divmod(suspects, len(columns))
     return DenseModel(
         structure=structure,
         accuracy=accuracy,
-        notes=tuple(remarks),
+        notes=(),
         suspects=np.column_stack([rows[suspect_rows], columns[suspect_columns]]),
         implied=bounded[0, suspect_rows, suspect_columns],
         estimates=estimates,
         reasons=reasons,
     )
-
-
-def _row_bounds(observations: Observations, structure: Structure, settings: Settings) -> Bounds:
-    """For a table whose units run by row, the bounds of each row."""
-    cells = observations.triplets()
-    cells = cells.take(~structure.in_total(*cells.positions)).transposed()
-    return find_bounds(cells, observations.line_units("rows") == "%", True, False, settings)
 
 
 def _widened(found: CellEstimates, matrix: Matrix, unconnected: Flags) -> CellEstimates:

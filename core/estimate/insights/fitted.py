@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from ...caching import cached_property
 from ..model import Model, Prediction
 from ..numerics.arrays import Indices
-from ..numerics.triplets import Side, Triplets
+from ..numerics.triplets import Side, Triplets, opposite
 from ..observations import Observations
 from ..sparse.model import SparseModel
+from ..turned import TurnedModel
 from .effects import Effects, best_effects, column_standardisation, effects_of_model
 from .explain import Why, distances, explain, nearest
 from .rank import Ranking, rank_effects
@@ -98,4 +99,6 @@ class Insights:
         """Up to `n` other lines of the same side, the most alike first."""
         if isinstance(self.model, SparseModel):
             return similar_by_factors(self.model, side, line, n)
+        if isinstance(self.model, TurnedModel) and isinstance(self.model.seen, SparseModel):
+            return similar_by_factors(self.model.seen, opposite(side), line, n)
         return nearest(distances(self.trusted, self.effects, side, line), n)

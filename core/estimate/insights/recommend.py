@@ -42,8 +42,7 @@ def similar_by_factors(model: SparseModel, side: Side, line: int, n: int) -> Ind
     count = model.structure.lines(side).count
     if not count[line] or n < 1:
         return np.empty(0, np.intp)
-    is_fitted_as_row = (side == "rows") != bool(model.turned)
-    factors = model.predictor.factors.rows if is_fitted_as_row else model.predictor.factors.columns
+    factors = model.predictor.factors.rows if side == "rows" else model.predictor.factors.columns
     vectors = factors.vectors
     norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     if norms[line] > 0:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any, get_args, get_type_hints
 
@@ -13,20 +13,19 @@ def to_bytes(instance: object) -> bytes:
     """Serialise a dataclass. No pickle is written."""
     leaves = dict(_leaves(instance))
     arrays: dict[str, Any] = {path: leaf for path, leaf in leaves.items() if isinstance(leaf, np.ndarray)}
-    rest = {path: leaf for path, leaf in leaves.items() if path not in arrays} | {"class": type(instance).__name__}
+    rest = {path: leaf for path, leaf in leaves.items() if path not in arrays}
     file = io.BytesIO()
     np.savez(file, json=np.frombuffer(json.dumps(rest).encode(), np.uint8), **arrays)
     return file.getvalue()
 
 
-def from_bytes(data: bytes, classes: Sequence[type]) -> Any:
-    """Rebuild what `to_bytes` stored, which must be of one of `classes`."""
+def from_bytes(data: bytes, kind: type) -> Any:
+    """Rebuild what `to_bytes` stored, which must be of the class `kind` or of a direct subclass."""
     with np.load(io.BytesIO(data), allow_pickle=False) as file:
         leaves = dict(file)
     rest = json.loads(leaves.pop("json").tobytes())
     leaves |= {path: tuple(leaf) if isinstance(leaf, list) else leaf for path, leaf in rest.items()}
-    by_name = {kind.__name__: kind for kind in classes}
-    return _rebuilt(by_name[rest["class"]], leaves, "")
+    return _rebuilt(kind, leaves, "")
 
 
 def array_bytes(instance: object) -> int:
@@ -35,6 +34,7 @@ def array_bytes(instance: object) -> int:
 
 
 def _leaves(instance: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    yield f"{prefix}class", type(instance).__name__
     for field in fields(instance):
         value = getattr(instance, field.name)
         if is_dataclass(value):
@@ -44,6 +44,7 @@ def _leaves(instance: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _rebuilt(kind: Any, leaves: dict[str, Any], prefix: str) -> Any:
+    kind = {each.__name__: each for each in (kind, *kind.__subclasses__())}[leaves[f"{prefix}class"]]
     hints = get_type_hints(kind)
     arguments = {}
     for name in (field.name for field in fields(kind)):

@@ -11,8 +11,7 @@ from ..numerics.runtime import Progress, stage
 from ..numerics.triplets import CellSet, Triplets
 from ..observations import Observations
 from ..settings import Settings
-from ..structure import Structure, find_structure, notes
-from ..structure.units import units_run_by_row
+from ..structure import Structure, notes
 from .diagnostics import assess, find_suspects
 from .factors import FactorModel, SparseEstimator, TrainingSet
 from .holdout import Calibration, balance_variances, holdout_runs, scattered_holdout
@@ -32,30 +31,9 @@ def fit_sparse(
 ) -> SparseModel:
     """The model of a table that has `cells` to fit."""
     progress(0.02)
-    if units_run_by_row(observations):
-        # The estimators know units by column only, so they get the table on its side.
-        turned = observations.transposed()
-        seen = _fit(turned, *find_structure(turned, settings, mixed_units=True), estimator, settings, progress)
-        model = _turned_back(seen, observations, structure)
-    else:
-        model = _fit(observations, structure, cells, estimator, settings, progress)
+    model = _fit(observations, structure, cells, estimator, settings, progress)
     summed, sums = sum_totals(model, observations, stage(progress, 0.98, 1))
     return replace(model, summed=summed, sums=sums)
-
-
-def _turned_back(seen: SparseModel, observations: Observations, structure: Structure) -> SparseModel:
-    """The model of a table, from that of the table on its side. A column has no one unit to give its error in."""
-    unknown = np.full(len(observations.columns), np.nan)
-    return replace(
-        seen,
-        structure=structure,
-        turned=seen.structure,
-        accuracy=replace(seen.accuracy, column_miss=unknown, column_average_miss=unknown),
-        suspects=seen.suspects[:, ::-1],
-        observed=observations.cells,
-        absent=observations.absent_cells,
-        summed=CellSet(np.empty(0, np.uint32), len(observations.columns)),
-    )
 
 
 def _fit(

@@ -61,21 +61,20 @@ class Predictor:
 class SparseModel(Model):
     """Holds a short vector for each line, and which cells were observed."""
 
-    is_sparse = True
-
     predictor: Predictor
     observed: CellSet
     absent: CellSet
     summed: CellSet  # The gaps in totals that were added up from their parts,
     sums: Floats  # and their estimate, low and high, as (3, cells).
-    turned: Structure | None = None  # Where units run by row: that of the table on its side, which `predictor` fits.
+
+    @property
+    def is_sparse(self) -> bool:
+        """It is."""
+        return True
 
     def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         structure = self.structure
-        if self.turned:
-            numbers = self.predictor.ranges(self.turned, columns, rows)
-        else:
-            numbers = self.predictor.ranges(structure, rows, columns)
+        numbers = self.predictor.ranges(structure, rows, columns)
         np.copyto(numbers, np.nan, where=_unfilled(structure.rows)[rows] | _unfilled(structure.columns)[columns])
         summed, found = self.summed.find(rows, columns)
         numbers[:, summed] = self.sums[:, found]
@@ -90,8 +89,6 @@ class SparseModel(Model):
 
     def ranking_scores(self, rows: Indices) -> Floats:
         """With one unit these are standard scores: they are quicker, and tell apart estimates that meet a bound."""
-        if self.turned:
-            return super().ranking_scores(rows)
         structure = self.structure
         rows, columns = self._codes(rows, np.arange(structure.shape[1]))
         scores = self.predictor.factors.mean(rows[:, None], columns)

@@ -33,6 +33,10 @@ class Bounds:
         high = np.clip(high + np.maximum(moved, 0), clipped, self.upper[columns])
         return np.array([clipped, low, high])
 
+    def loosest(self, width: int) -> "Bounds":
+        """Bounds for `width` columns, each as wide as all of these together."""
+        return Bounds(*np.array([[self.lower.min()], [self.upper.max()], [self.floor.min()]]).repeat(width, 1))
+
     def shared(self) -> tuple[float, float]:
         """The bounds that all columns have in common; infinite where they differ."""
         lower = float(self.lower[0]) if len(np.unique(self.lower)) == 1 else -np.inf

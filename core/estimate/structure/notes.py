@@ -5,7 +5,6 @@ from itertools import compress
 
 import numpy as np
 
-from ..numerics.arrays import Flags
 from ..observations import Observations
 from .support import Structure
 
@@ -34,8 +33,11 @@ def about_structure(observations: Observations, structure: Structure) -> list[st
     return notes
 
 
-def about_too_few(known: Flags, row_labels: Sequence[str], column_labels: Sequence[str]) -> str:
-    """Say what to type next in a table, `known` (rows, columns), whose estimates cannot be checked."""
+def about_too_few(observations: Observations, structure: Structure) -> str:
+    """Say what to type next in a table that can be held whole, and whose estimates cannot be checked."""
+    known = ~np.isnan(observations.triplets().to_dense()[np.ix_(structure.rows.fitted, structure.columns.fitted)])
+    row_labels = list(compress(observations.rows.labels, structure.rows.fitted))
+    column_labels = list(compress(observations.columns.labels, structure.columns.fitted))
     height, width = known.shape
     if min(height, width) == 1:
         advice = f"Type values in another {'row' if height == 1 else 'column'}."

@@ -112,6 +112,10 @@ class Structure:
         """The rows, or the columns."""
         return self.rows if side == "rows" else self.columns
 
+    def transposed(self) -> "Structure":
+        """That of the table on its side, whose columns then share no unit and only the loosest bounds."""
+        return Structure(self.columns, self.rows, False, self.bounds.loosest(self.shape[0]))
+
     def in_total(self, rows: Indices, columns: Indices) -> Flags:
         """Which cells lie in a total row or a total column."""
         return self.rows.totals[rows] | self.columns.totals[columns]

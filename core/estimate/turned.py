@@ -1,0 +1,48 @@
+"""The model of a table whose units run by row. The estimators know units by column only, so they get it on its side."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .model import Model
+from .numerics.arrays import Floats, Indices
+from .structure import Reason
+
+
+def _turned(reason: Reason) -> Reason:
+    name = reason.name
+    return Reason[name.replace("ROW", "COLUMN") if "ROW" in name else name.replace("COLUMN", "ROW")]
+
+
+_TURNED_REASONS = np.array([_turned(reason) for reason in Reason], np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class TurnedModel(Model):
+    """Reads the model of the transposed table."""
+
+    seen: Model
+
+    @classmethod
+    def of(cls, seen: Model) -> Self:
+        """From the model of the table on its side. A column has no one unit to give its error in."""
+        unknown = np.full(seen.structure.shape[0], np.nan)
+        return cls(
+            structure=seen.structure.transposed(),
+            accuracy=replace(seen.accuracy, column_miss=unknown, column_average_miss=unknown),
+            notes=seen.notes,
+            suspects=seen.suspects[:, ::-1],
+            implied=seen.implied,
+            seen=seen,
+        )
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the table on its side took the sparse path."""
+        return self.seen.is_sparse
+
+    def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
+        found = self.seen.predict(columns, rows)
+        return np.array([found.values, found.low, found.high]), _TURNED_REASONS[found.reason]
