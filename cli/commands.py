@@ -42,6 +42,14 @@ _READING = (
     ("--signs", "WORD", "Where the numbers stand for a column of + and -: left, right or none."),
     ("--encoding", "NAME", "A Python codec, as in cp1252 or gbk."),
 )
+_PIVOTING = (
+    ("--layers", "COLUMNS", "Up to four further dimensions, as in degree,year. Or worksheets."),
+    ("--count", "COLUMN", "How many answers each value rests on."),
+    ("--errors", "COLUMN", "Each value's standard error."),
+    ("--facts", "COLUMNS", "What is true of a whole row or column, as in sector,state."),
+    ("--statistic", "WORD", "How a cell's lines combine: mean (the default), median or sum."),
+    ("--absent", "WORD", "What the cells that no line names are: gaps (the default), or do-not-exist."),
+)
 
 
 def main() -> None:
@@ -108,6 +116,7 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--method", default="auto", help="auto (the default), svd, sgd or average."),
         click.option("--effort", type=int, metavar="1-10", help="How long auto works on a large table. Default: 5."),
         *(click.option(name, metavar=metavar, help=f"{words} Default: guessed.") for name, metavar, words in _READING),
+        *(click.option(name, metavar=metavar, help=words) for name, metavar, words in _PIVOTING),
     ]
     for option in reversed(options):
         command = option(command)
@@ -127,13 +136,13 @@ def fill(file: BinaryIO, output: Path | None, format_name: str | None, **options
 
 
 @program.command()
-@click.option("-n", "--top", "count", type=int, default=10, metavar="N", help="Picks for each row. Default: 10.")
+@click.option("-n", "--top", "top", type=int, default=10, metavar="N", help="Picks for each row. Default: 10.")
 @_file_options
-def recommend(file: BinaryIO, output: Path | None, count: int, **options: Any) -> None:
+def recommend(file: BinaryIO, output: Path | None, top: int, **options: Any) -> None:
     """List each row's best gaps as CSV, such as the top picks for every user in a file of ratings."""
     from . import files
 
-    files.recommend(file, output, count, options)
+    files.recommend(file, output, top, options)
 
 
 @program.group(invoke_without_command=True)

@@ -11,6 +11,11 @@ MAX_FIELDS = 50_000_000  # Of a text file: its lines times its longest line.
 MAX_WORKSHEET_CELLS = 5_000_000
 MAX_WORKSHEET_BYTES = 200_000_000
 MAX_MAGNITUDE = 1e100
+MAX_RECORDS = 2_000_000  # The lines that a table keeps behind its cells.
+MAX_LAYER_LABELS = 1_000
+MAX_FACTS = 12
+MAX_SPARE = 12
+MAX_SPARE_LABELS = 10_000
 
 
 def check_lines(rows: int, columns: int) -> None:
@@ -24,6 +29,24 @@ def check_values(count: int) -> None:
     """Refuse a table with too many entered values."""
     if count > MAX_VALUES:
         raise InputError(f"The table would have {count:,} values; the limit is {MAX_VALUES:,}.")
+
+
+def check_records(count: int) -> None:
+    """Refuse a table that would keep too many lines."""
+    if count > MAX_RECORDS:
+        raise InputError(f"The table would keep {count:,} lines; the limit is {MAX_RECORDS:,}.")
+
+
+def check_layer(name: str, labels: int) -> None:
+    """Refuse a layer with too many labels."""
+    if labels > MAX_LAYER_LABELS:
+        raise InputError(f"The layer “{name:.40}” would have {labels:,} labels; the limit is {MAX_LAYER_LABELS:,}.")
+
+
+def check_facts(count: int) -> None:
+    """Refuse a table with too many facts."""
+    if count > MAX_FACTS:
+        raise InputError(f"The table would have {count:,} facts; the limit is {MAX_FACTS}.")
 
 
 def check_bytes(count: int) -> None:

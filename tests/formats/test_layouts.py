@@ -57,7 +57,7 @@ def test_a_clean_table_needs_no_preview(text):
         ("School,Math,Art,Art!!Margin of Error / North,70,50,±3 / South,66,,", "Skipped the column “Art!!Margin"),
         ("School,Pupil no.,Math,Art / North,20260017,70,50 / South,20260004,66,", "Skipped the column “Pupil no.”"),
         (f"Pay, in pounds / Year: 2026 / {PAY}", "Skipped 2 lines above"),
-        ("School,Math,Art / North,70 ± 2,**50** / South,66 [60-71],", "first number of cells such as “70 ± 2”"),
+        ("School,Math,Art / North,70 ± 2,**50** / South,66 [60-71],", "first number of cells such as “66 [60-71]”"),
         ("School,Math,Art / North,70 (0.5),50[note 1] / South,66 (35%),", "first number"),
         ("School,State FIPS,Math,Art / North,48,70,50 / South,48,66,", "Skipped the column “State FIPS”"),
         ("School,Math,Art / North,70²,50 1) / South,66,", "Dropped the flags"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 from ...errors import InputError
+from ..records import ABSENT_MEANINGS, STATISTICS
 from ..wording import listed
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "colons": "::"}
@@ -15,7 +16,10 @@ _WORDS = {
     "delimiter": DELIMITERS | {sign: sign for sign in DELIMITERS.values()},
     "dash": {"zero": "zero", "gap": "gap"},
     "signs": {"left": "left", "right": "right", "none": "none"},
+    "statistic": {word: word for word in STATISTICS},
+    "absent": {word: word for word in ABSENT_MEANINGS},
 }
+ROLES = ("row_labels", "column_labels", "values", "layers", "count", "errors", "facts")  # The choices of columns.
 _NONE = ("none", "0")
 
 
@@ -38,12 +42,18 @@ class Choices:
     dash: str = ""
     signs: str = ""
     encoding: str = ""
+    layers: str = ""
+    count: str = ""
+    errors: str = ""
+    facts: str = ""
+    statistic: str = ""
+    absent: str = ""
 
     def __post_init__(self) -> None:
         for name, words in _WORDS.items():
             if given := getattr(self, name):
                 if given.lower() not in words:
-                    known = ", ".join(filter(str.isalpha, words))
+                    known = ", ".join(word for word in words if word[0].isalpha())
                     raise InputError(f"The {name} cannot be {given!r:.40}; choose one of {known}.")
                 object.__setattr__(self, name, words[given.lower()])
 
@@ -52,10 +62,25 @@ class Choices:
         """From a form, a query or a command's options. Other keys are ignored."""
         return cls(**{field.name: given.get(field.name) or "" for field in fields(cls)})
 
+    @property
+    def names_roles(self) -> bool:
+        """Whether some column has been given its part in the table."""
+        return any(getattr(self, role) for role in ROLES)
+
+    @property
+    def is_pivot(self) -> bool:
+        """Whether any of them goes beyond one value for each row and column."""
+        return any((self.layers, self.count, self.errors, self.facts, self.statistic, self.absent))
+
 
 def column_letters(column: int) -> str:
     """As a spreadsheet names it: A, B, … Z, AA."""
     return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def as_choice(columns: Sequence[int]) -> str:
+    """The choice that names these columns."""
+    return ",".join(f"${column_letters(column)}" for column in columns) or "none"
 
 
 def chosen_rows(choice: str, height: int) -> list[int]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
-from typing import Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,16 @@ def numbered(items: Iterable[T]) -> tuple[list[T], Codes]:
     positions: defaultdict[T, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(positions.__getitem__, items), np.int32)
     return list(positions), codes
+
+
+def combined_codes(keys: Sequence[NDArray[Any]]) -> NDArray[np.intp]:
+    """One small code for each combination of the keys' codes. A single key is its own."""
+    combined = keys[0].astype(np.intp)
+    for key in keys[1:]:
+        combined = combined * (int(key.max(initial=0)) + 1) + key
+        if combined.max(initial=0) > 4 * len(combined):
+            combined = np.unique(combined, return_inverse=True)[1]
+    return combined
 
 
 def check_fields(count: int) -> None:

@@ -12,6 +12,7 @@ class Findings:
     questions: dict[str, str] = field(default_factory=dict)  # What cannot be guessed.
     doubts: dict[str, str] = field(default_factory=dict)  # What has a likely answer, which is taken.
     either_mark_fits: bool = False  # The numbers read under both decimal marks, with different values.
+    listed_gaps: int = 0  # Lines of a long file that name a cell and give it no value.
 
     def ask(self, choice: str, question: str, has_likely_answer: bool = False) -> None:
         """Raise what `choice` would settle: a doubt if there is a likely answer, or else a question."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..labels import is_date, match_labels
 from ..numbers import DECIMAL_MARKS
 from ..source import Source, magnitude
-from .choices import Choices, column_letters
+from .choices import Choices, as_choice
 from .findings import Findings
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _single_line(into: Source, reading: "Reading") -> dict[str, str]:
     if not rows or len(values) != 1:
         return {}
     parts = {"row_labels": rows, "column_labels": labels[:1], "values": values}
-    return {name: ",".join(f"${column_letters(j)}" for j in part) for name, part in parts.items()}
+    return {name: as_choice(part) for name, part in parts.items()}
 
 
 def _is_like(text: str, name: str, into: Source) -> bool:

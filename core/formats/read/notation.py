@@ -1,10 +1,12 @@
 """What publishers write around numbers, and in place of them, beyond what anyone types into a cell."""
 
+import math
 import re
 import unicodedata
 
 from ..entries import Entry, Text
 from ..numbers import NOT_A_NUMBER, read_entry
+from ..records import read_with_error
 
 _GAP = re.compile(
     r"""n[./]?[adr]\.?|[ks][./][ad]\.?|x|/|·|_+|[-.*]+|:[ ]?[a-z]{1,3}|\[[a-z]{1,3}\]|\((?:[a-z]|n/?a)\)|\\n|<na>
@@ -26,10 +28,12 @@ _FLAG = re.compile(
 )
 # "98.1 ± 0.2", "63 [60-66]", "4.2 (0.3)", "12 (35%)". A whole number alone in brackets may number a repeated label.
 _SPREAD = re.compile(
-    r"""(?<=[\d%a-j])\s?(?:(?:±|\+/-)\s?\d[\d.,]*%?
+    r"""(?<=[\d%a-k€])\s?(?:(?:±|\+/-)\s?[$€£¥₹₩]?\d[\d.,]*(?:k|\s?[%€])?
     |[(\[](?:±\s?[\d.,]+%?|[\d.,]+%|\d*[.,]\d+|[-−]?\d[\d.,]*\s?(?:[-–;]|,\s|to)\s?[-−]?\d[\d.,]*)[)\]])$""",
     re.VERBOSE,
 )
+PLUS_MINUS = re.compile(r"±|\+/-")
+_GROUPS_BEFORE_ERROR = re.compile(r"(?<=[\d%])\s?[a-j]+(?=\s?(?:±|\+/-))|\((?=±)|\)$")
 _BOLD = re.compile(r"^\*\*(.+)\*\*$")
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|SGD|Rs\\.?|kr\\.?|zł|Kč|S/\\.?"
 _CURRENCY_WORD = re.compile(rf"^(?:{_CODES})\s?|\s?(?:{_CODES}|元|円)$")
@@ -60,6 +64,12 @@ def flag(text: str) -> str:
 def has_spread(text: str) -> bool:
     """Whether a margin or a range follows the number."""
     return bool(_SPREAD.search(_unflagged(text)))
+
+
+def standard_error(text: str, decimal: str) -> float:
+    """The 125 of "2333 ± 125", or NaN."""
+    found = read_with_error(_GROUPS_BEFORE_ERROR.sub("", _unflagged(text)), decimal)
+    return found[1] if found else math.nan
 
 
 def _unflagged(text: str) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import InputError
 from ..limits import check_bytes
 from ..source import Source
+from ..write.text import LONG_HEADER
 from . import own_workbook
 from .choices import Choices
 from .fields import Fields
@@ -27,6 +28,7 @@ from .layout.roles import Roles, find_roles
 from .layout.sections import Sections, find_sections, lacks_corner
 from .layout.wide import read_wide
 from .merging import choices_for
+from .records.proposal import propose
 from .tokens import Tokens
 
 # Where £ is all that a Windows file has beyond ASCII, it is detected as a Central European or Cyrillic letter.
@@ -47,6 +49,8 @@ _ANSWERS = {
 class Reading(Findings):
     """Filled in as far as the reading got. Without a `source`, `problem` says why."""
 
+    proposes: bool = False  # Whether a long file is pivoted as seems best, where no roles are chosen.
+    choices: Choices = field(default_factory=Choices)  # Those given, and those proposed.
     worksheets: list[str] = field(default_factory=list)
     worksheet: str = ""
     encoding: str = ""
@@ -88,13 +92,20 @@ def read_text(text: str, decimal: str = "") -> Source:
     return examine(text, Choices(decimal=decimal)).table()
 
 
-def examine(data: bytes | str, choices: Choices = _GUESS, into: Source | None = None, clipboard: str = "") -> Reading:
+def examine(
+    data: bytes | str,
+    choices: Choices = _GUESS,
+    into: Source | None = None,
+    clipboard: str = "",
+    proposes: bool = False,
+) -> Reading:
     """Bad input is not raised but reported, with what was understood before it, so that a choice can mend it.
 
     `into` is the table that this one will be merged into, which settles some guesses.
     `clipboard` is what came with pasted text, as `Clipboard.of` takes it.
+    `proposes` is for the page, where a person sees the proposed layers, count and facts before they are used.
     """
-    reading = Reading()
+    reading = Reading(proposes=proposes)
     try:
         check_bytes(len(data))
         if isinstance(data, bytes) and is_workbook(data):
@@ -185,7 +196,12 @@ def _laid_out(tokens: Tokens, choices: Choices, reading: Reading) -> Source:
     columns = describe_columns(tokens, sections)
     if not choices.header_row:
         _check_overflow(fields, columns, reading)
-    reading.roles = roles = find_roles(columns, choices, reading)
+    if reading.proposes and not choices.names_roles and choices.layout != "wide":
+        choices = replace(choices, **propose(columns, choices))
+    reading.choices = choices
+    roles = find_roles(columns, choices, reading)
+    names = [column.name.lower() for column in columns[:4]]
+    reading.roles = roles = replace(roles, is_own=roles.layout == "long" and names == LONG_HEADER[:4])
     source = (read_long if roles.layout == "long" else read_wide)(tokens, sections, roles, choices, reading)
     return captioned(source, fields, sections, columns, roles)
 

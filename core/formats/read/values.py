@@ -16,7 +16,7 @@ from .choices import Choices
 from .fields import Codes, Positions
 from .findings import Findings
 from .gaps import DASH, ask_about_dashes, coded_gaps
-from .notation import flag, has_spread
+from .notation import PLUS_MINUS, flag, has_spread, standard_error
 from .tokens import Kind, Tokens
 
 _MONEY = re.compile(f"[{''.join(UNITS[2:])}]|kr|zł|Kč|EUR")
@@ -27,24 +27,41 @@ class ParsedValues:
     """A table's numbers and texts, and the decimal mark that they were read with."""
 
     numbers: NDArray[Any]  # One item of NUMBERS for each cell that was asked about; NaN where it holds none.
-    texts: dict[Place, Text]
+    line_texts: dict[int, Text]  # By position in `numbers`.
     decimal: str
+    errors: NDArray[np.float64] | None  # Standard errors, if some are written after ±.
+
+    @property
+    def texts(self) -> dict[Place, Text]:
+        """By their place in the table."""
+        places = self.numbers[["row", "column"]][list(self.line_texts)].tolist() if self.line_texts else []
+        return dict(zip(places, self.line_texts.values(), strict=True))
 
 
 def read_values(
-    tokens: Tokens, codes: Codes, rows: Positions, columns: Positions, choices: Choices, findings: Findings
+    tokens: Tokens,
+    codes: Codes,
+    rows: Positions,
+    columns: Positions,
+    choices: Choices,
+    findings: Findings,
+    beside: Codes | None = None,
 ) -> ParsedValues:
-    """Read the fields `codes`, which belong at these rows and columns of the table."""
+    """Read the fields `codes`, which belong at these rows and columns of the table.
+
+    `beside` are the fields of their counts and standard errors, which share their decimal mark.
+    """
     counts = np.bincount(codes, minlength=len(tokens.kind_of))
     check_values(int(counts[tokens.kind_of >= Kind.NUMBER].sum()))
-    per_shape = np.bincount(tokens.shape_of, counts * ~tokens.fields.typed, len(tokens.shapes)).astype(int)
-    decimal = choices.decimal or _decimal_mark(tokens, counts, per_shape, findings)
+    per_shape = _per_shape(tokens, counts)
+    marked = counts if beside is None else counts + np.bincount(beside.ravel(), minlength=len(counts))
+    decimal = choices.decimal or _decimal_mark(tokens, marked, findings)
     numbers, by_code = tokens.read(codes, decimal)
     numbers["row"] = rows
     numbers["column"] = columns
     numbers["value"][coded_gaps(numbers, choices.gap_codes, decimal, findings)] = np.nan
     places = np.flatnonzero(np.isin(codes, list(by_code))).tolist() if by_code else []
-    texts = {(int(rows[place]), int(columns[place])): by_code[codes[place]] for place in places}
+    texts = {place: by_code[codes[place]] for place in places}
 
     gap_codes = np.flatnonzero((counts > 0) & (tokens.kind_of == Kind.GAP)).tolist()
     marks = {code: text for code in gap_codes if (text := tokens.fields.texts[code]).lower() != ABSENT.text}
@@ -63,7 +80,26 @@ def read_values(
     if unread := [text.text for text in texts.values() if text != ABSENT]:
         examples = listed(list(dict.fromkeys(unread)))
         findings.remarks.append(f"Kept as text in {counted(len(unread), 'cell')}, and not fitted: {examples}.")
-    return ParsedValues(numbers, texts, decimal)
+    return ParsedValues(numbers, texts, decimal, _standard_errors(tokens, codes, counts, decimal, findings))
+
+
+def _per_shape(tokens: Tokens, counts: Positions) -> Positions:
+    """How many cells of text have each shape, given how many have each code."""
+    return np.bincount(tokens.shape_of, counts * ~tokens.fields.typed, len(tokens.shapes)).astype(int)
+
+
+def _standard_errors(
+    tokens: Tokens, codes: Codes, counts: Positions, decimal: str, findings: Findings
+) -> NDArray[np.float64] | None:
+    has_sign = np.array([bool(PLUS_MINUS.search(shape)) for shape in tokens.shapes]) & tokens.readable(decimal)
+    written = np.flatnonzero(has_sign[tokens.shape_of] & (counts > 0)).astype(np.int32)
+    if not len(written):
+        return None
+    texts = tokens.fields.at(written)
+    errors = np.full(len(counts), np.nan)
+    errors[written] = [standard_error(text, decimal) for text in texts]
+    findings.remarks.append(f"Read cells such as {listed(texts[:1])} as a value and its standard error.")
+    return errors[codes]
 
 
 def _remark_on_notation(tokens: Tokens, counts: Positions, shapes: Positions, findings: Findings) -> None:
@@ -71,13 +107,16 @@ def _remark_on_notation(tokens: Tokens, counts: Positions, shapes: Positions, fi
         findings.remarks.append(f"Dropped the flags after numbers: {listed(flags)}.")
     if dashes := [tokens.shapes[shape] for shape in shapes if not re.search(r"\d", tokens.shapes[shape])]:
         findings.remarks.append(f"Read {listed(dashes)} as zero, as an accounting format writes it.")
-    if spread := [shape for shape in shapes if has_spread(tokens.shapes[shape])]:
+    if spread := [
+        shape for shape in shapes if has_spread(text := tokens.shapes[shape]) and not PLUS_MINUS.search(text)
+    ]:
         example = tokens.fields.texts[int(((tokens.shape_of == spread[0]) & (counts > 0)).argmax())]
         findings.remarks.append(f"Kept only the first number of cells such as “{example}”.")
 
 
-def _decimal_mark(tokens: Tokens, counts: Positions, per_shape: Positions, findings: Findings) -> str:
+def _decimal_mark(tokens: Tokens, counts: Positions, findings: Findings) -> str:
     """The mark under which more cells are numbers."""
+    per_shape = _per_shape(tokens, counts)
     point = tokens.readable(".")
     comma = tokens.readable(",")
     lead = per_shape[comma].sum() - per_shape[point].sum()

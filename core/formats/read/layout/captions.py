@@ -21,7 +21,7 @@ _NUMBERED_TITLE = re.compile(r"(?:table|tabla|tabelle|tableau|表)\s*\d", re.IGN
 def captioned(source: Source, fields: Fields, sections: Sections, columns: list[ColumnProfile], roles: Roles) -> Source:
     """The source with a title and a description."""
     above, below = ([_parts(fields, row) for row in rows[:_MOST_LINES]] for rows in (sections.titles, sections.notes))
-    used = {*roles.row_labels, *roles.column_labels, *roles.values}
+    used = roles.used
     constants = [column for column in columns if column.position not in used and column.is_constant]
     lines = [_line(parts, fields.delimiter) for parts in above]
     candidates = [

@@ -31,6 +31,9 @@ _MARGIN_NAME = re.compile(
     r"(?:.*[\W_])?(?:moe|margin of error|std\.? ?err(?:or)?|standard error)|± ?%?|(?:err\.?|cv|rse) ?\(?%\)?|s\.e\.",
     re.IGNORECASE,
 )
+_STANDARD_ERROR_NAME = re.compile(
+    r"(?:.*[\W_])?(?:se|s\.e\.|sem|std[\W_]{0,2}err(?:or)?|standard[\W_]?errors?)(?:[\W_].*)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,11 @@ class ColumnProfile:
     def sample(self) -> list[str]:
         """Some of its distinct texts."""
         return [text for text in self._fields.at(self._distinct[:: self.distinct // _SAMPLED + 1]) if text]
+
+    @property
+    def longest(self) -> int:
+        """The length of its longest text."""
+        return max(map(len, self._fields.at(self._distinct)), default=0)
 
     @property
     def first_texts(self) -> list[str]:
@@ -105,6 +113,11 @@ class ColumnProfile:
     def is_margin(self) -> bool:
         """Named as a margin of error."""
         return any(map(_MARGIN_NAME.fullmatch, self.headings))
+
+    @property
+    def is_standard_error(self) -> bool:
+        """Numbers, named as standard errors."""
+        return self.numbers > self.words and bool(_STANDARD_ERROR_NAME.fullmatch(self.name))
 
     @property
     def is_named_as_code(self) -> bool:

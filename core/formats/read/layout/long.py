@@ -1,77 +1,149 @@
-"""A table with one line a cell: its row, its column and its value."""
+"""A table with one line a cell, or one an answer: its row, its column and its value."""
 
 from dataclasses import replace
-from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....errors import InputError
-from ...entries import ANY_DECIMALS
 from ...labels import JOINER
-from ...limits import check_lines, checked_text
+from ...limits import MAX_RECORDS, check_lines, checked_text
+from ...records import Records
 from ...source import Source
 from ...wording import counted, listed
-from ...write.text import LONG_HEADER
 from ..choices import Choices
-from ..fields import Codes, Fields, Positions, numbered
+from ..fields import Codes, Fields, Flags, Positions
 from ..findings import Findings
 from ..gaps import NO_CODES
+from ..records.facts import SIDES, Side, read_facts
+from ..records.lines import read_records, remark_on_records, remark_on_repeats
 from ..tokens import Kind, Tokens
-from ..values import read_values
-from .roles import Roles
+from ..values import ParsedValues, read_values
+from .keys import filled_down, in_order, key_labels
+from .roles import Roles, remark_on_skipped
 from .sections import Sections
+
+_FEW_REPEATS = 4
+_FEW_REPEATS_SHARE = 0.05
 
 
 def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices, findings: Findings) -> Source:
-    """Repeated pairs are averaged."""
+    """Repeated pairs are combined. The lines are kept behind the cells if they say more than the cells can."""
     fields = tokens.fields
-    body = sections.body
+    body = _shown_rows(fields, sections.body, findings)
+    header = fields.row(sections.header[-1]) if sections.header else []
+    codes = fields.spread(body, roles.values)[:, 0]
+    if roles.is_own:
+        codes = _without_estimates(fields, codes, fields.codes[body, 3], findings)
+        choices = replace(choices, gap_codes=choices.gap_codes or NO_CODES)
+    rows, columns = sides = _sides(tokens, body, tokens.kind_of[codes] == Kind.NUMBER, roles, choices, findings)
+    lines = np.flatnonzero((rows.positions >= 0) & (columns.positions >= 0))
+    beside = fields.spread(body[lines], roles.count + roles.errors)
+    found = read_values(
+        tokens, codes[lines], rows.positions[lines], columns.positions[lines], choices, findings, beside
+    )
+    if roles.signs:
+        is_negated = roles.negated(fields, body[lines], np.full(len(lines), roles.values[0]))
+        found.numbers["value"][is_negated] = -np.abs(found.numbers["value"][is_negated])
+    names = (header[j] for j in roles.row_labels if header and not roles.is_own)
+    source = Source(
+        rows.labels,
+        columns.labels,
+        corner=checked_text(JOINER.join(filter(None, names))),
+        decimal=found.decimal,
+        facts=read_facts(tokens, body, sides, roles),
+    )
+    pairs = found.numbers["row"] * len(columns.labels) + found.numbers["column"]
+    findings.listed_gaps = int(np.isnan(found.numbers["value"]).sum()) - len(found.line_texts)
+    if not _keeps_lines(fields, body[lines], pairs, found, roles, choices, findings):
+        remark_on_skipped([roles.names[j] for j in roles.unused], findings)
+        return _with_averages(source, found, findings)
+    records = read_records(tokens, body, lines, found, roles, findings)
+    source = replace(source, records=records, statistic=choices.statistic or "mean", absent=choices.absent or "gaps")
+    remark_on_records(source, roles, findings)
+    return source
+
+
+def _shown_rows(fields: Fields, body: Positions, findings: Findings) -> Positions:
     if (is_hidden := np.isin(body, fields.hidden_rows)).any():
         findings.remarks.append(f"Skipped {counted(int(is_hidden.sum()), 'hidden row')}.")
         body = body[~is_hidden]
     if not len(body):
         raise InputError("Every row of the table is hidden.")
-    header = fields.row(sections.header[-1]) if sections.header else []
-    is_own = [name.lower() for name in header[:4]] == LONG_HEADER[:4]
-    keys = [_filled_down(tokens, body, j) for j in roles.row_labels + roles.column_labels]
-    parts = keys[: len(roles.row_labels)], keys[len(roles.row_labels) :]
-    is_placed = np.logical_and(*(np.any([tokens.kind_of[key] for key in part], 0) for part in parts))
-    codes = fields.spread(body, roles.values)[:, 0]
-    if lost := np.flatnonzero(~is_placed & (tokens.kind_of[codes] == Kind.NUMBER)).tolist():
+    return body
+
+
+def _sides(
+    tokens: Tokens, body: Positions, is_number: Flags, roles: Roles, choices: Choices, findings: Findings
+) -> list[Side]:
+    """The rows and the columns. A line that names just one of them counts only for its facts."""
+    parts = [[filled_down(tokens, body, j) for j in part] for part in (roles.row_labels, roles.column_labels)]
+    is_named = [np.any([tokens.kind_of[key] for key in part], 0) for part in parts]
+    is_placed = is_named[0] & is_named[1]
+    if lost := np.flatnonzero(~is_placed & is_number).tolist():
         where = f"{counted(len(lost), 'value')} with no row or column label, the first in row {body[lost[0]] + 1}"
         findings.remarks.append(f"Skipped {where}.")
-    if is_own:
-        codes = _without_estimates(fields, codes, fields.codes[body, 3], findings)
-        choices = replace(choices, gap_codes=choices.gap_codes or NO_CODES)
-    (rows, i), (columns, j) = (_labels(fields, [key[is_placed] for key in part], is_own) for part in parts)
-    check_lines(len(rows), len(columns))
-    _remark_on_twins(rows, findings)
-    _remark_on_twins(columns, findings)
-    found = read_values(tokens, codes[is_placed], i, j, choices, findings)
-    if roles.signs:
-        is_negated = roles.negated(fields, body[is_placed], np.full(len(i), roles.values[0]))
-        found.numbers["value"][is_negated] = -np.abs(found.numbers["value"][is_negated])
-    numbers = _averaged(found.numbers.compress(~np.isnan(found.numbers["value"])), rows, columns, findings)
+    has_facts = ~is_number & tokens.kinds[:, roles.facts][body].any(1)
+    sides = []
+    for name, part, has_label in zip(SIDES, parts, is_named, strict=True):
+        listed_here = is_placed | (has_label & has_facts)
+        labels, found = key_labels(tokens.fields, [key[listed_here] for key in part], roles.is_own)
+        check_lines(*((len(labels), 0) if name == "rows" else (0, len(labels))))
+        if choices.is_pivot and not roles.is_own:
+            # Answers come in no order, so there is none to keep.
+            is_shuffled = len(found) > 10 * len(labels) and 2 * np.count_nonzero(np.diff(found)) > len(found)
+            labels, found = in_order(labels, found, always=name == "rows" and bool(is_shuffled))
+        _remark_on_twins(labels, findings)
+        positions = np.full(len(body), -1)
+        positions[listed_here] = found
+        sides.append(Side(name, labels, positions))
+    return sides
+
+
+def _keeps_lines(
+    fields: Fields,
+    in_file: Positions,
+    pairs: Positions,
+    found: ParsedValues,
+    roles: Roles,
+    choices: Choices,
+    findings: Findings,
+) -> bool:
+    """Ratings with a few repeated pairs stay a plain table. So does a file too long to keep, if nothing needs that."""
+    if roles.layers or roles.count or roles.errors or found.errors is not None or choices.absent == "do-not-exist":
+        return True
+    has_value = ~np.isnan(found.numbers["value"])
+    pairs = pairs[has_value]
+    repeats = np.count_nonzero(np.diff(np.sort(pairs)) == 0)
+    if not repeats or choices.statistic not in ("", "mean"):
+        return bool(repeats)
+    is_worth_it = repeats > max(_FEW_REPEATS, _FEW_REPEATS_SHARE * len(pairs))
+    if roles.spare and not is_worth_it:
+        order = np.argsort(pairs)
+        spare = fields.codes[:, roles.spare][in_file[has_value][order]]
+        is_worth_it = np.diff(spare, axis=0)[np.diff(pairs[order]) == 0].any()
+    if is_worth_it and len(in_file) > MAX_RECORDS:
+        findings.remarks.append(f"Only the averages are kept: a table keeps at most {MAX_RECORDS:,} lines.")
+        return False
+    return bool(is_worth_it)
+
+
+def _with_averages(source: Source, found: ParsedValues, findings: Findings) -> Source:
+    """A plain table. A number hides any text that another line gives its cell."""
+    numbers = found.numbers.compress(~np.isnan(found.numbers["value"]))
+    pairs = numbers["row"] * len(source.columns) + numbers["column"]
+    ordered = np.sort(pairs)
+    if len(repeated := ordered[1:][np.diff(ordered) == 0]):
+        is_repeated = np.isin(pairs, repeated)
+        combined = replace(source, records=Records.of(numbers.compress(is_repeated)))
+        remark_on_repeats(combined, findings)
+        numbers = np.concatenate([numbers.compress(~is_repeated), combined.numbers])
     texts = found.texts
     if texts:
-        clash = np.isin(numbers["row"] * len(columns) + numbers["column"], [r * len(columns) + c for r, c in texts])
-        for place in numbers[["row", "column"]][clash].tolist():
-            del texts[place]
-    corner = (
-        "" if is_own or not header else checked_text(JOINER.join(filter(None, (header[j] for j in roles.row_labels))))
-    )
-    return Source(rows, columns, numbers, texts, corner=corner, decimal=found.decimal)
-
-
-def _filled_down(tokens: Tokens, body: Positions, column: int) -> Codes:
-    """Where most of a column is blank, a label is written once for all the lines under it."""
-    codes: Codes = tokens.fields.spread(body, [column])[:, 0]
-    is_filled = tokens.kind_of[codes] > Kind.BLANK
-    if is_filled[0] and is_filled.mean() < 0.7:
-        codes = codes[np.maximum.accumulate(np.where(is_filled, np.arange(len(codes)), 0))]
-    return codes
+        clash = np.isin(pairs, [row * len(source.columns) + column for row, column in texts])
+        for pair in pairs[clash].tolist():
+            texts.pop(divmod(pair, len(source.columns)), None)
+    return replace(source, numbers=numbers, texts=texts)
 
 
 def _without_estimates(fields: Fields, codes: Codes, flags: Codes, findings: Findings) -> Codes:
@@ -81,60 +153,9 @@ def _without_estimates(fields: Fields, codes: Codes, flags: Codes, findings: Fin
     return np.where(is_estimate, 0, codes)
 
 
-def _labels(fields: Fields, keys: list[Codes], keep_order: bool) -> tuple[list[str], Positions]:
-    """In order of appearance, or by size if all are whole numbers; and each line's position among them."""
-    combined = keys[0].astype(np.int64)
-    for key in keys[1:]:
-        combined = np.unique(combined << 32 | key, return_inverse=True)[1]
-    first = np.full(combined.max(initial=0) + 1, len(combined))
-    np.minimum.at(first, combined, np.arange(len(combined)))
-    starts = np.sort(first[first < len(combined)])
-    texts = (JOINER.join(filter(None, line)) for line in zip(*(fields.at(key[starts]) for key in keys), strict=True))
-    # A label that wraps in one line and not in the next, or has its accents composed differently, is the same label.
-    labels, positions = numbered(texts if keep_order else (" ".join(normalize("NFC", t).split()) for t in texts))
-    if not keep_order and all(map(str.isdecimal, labels)):
-        order = sorted(range(len(labels)), key=lambda place: (len(labels[place]), labels[place]))
-        labels = [labels[place] for place in order]
-        positions = np.argsort(order).astype(np.int32)[positions]
-    first[combined[starts]] = positions
-    return labels, first[combined]
-
-
 def _remark_on_twins(labels: list[str], findings: Findings) -> None:
     seen: dict[str, str] = {}
     for label in labels:
         if (twin := seen.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)) != label:
             findings.remarks.append(f"Labels that are spelled differently stay apart, such as {listed([twin, label])}.")
             return
-
-
-def _averaged(numbers: NDArray[Any], rows: list[str], columns: list[str], findings: Findings) -> NDArray[Any]:
-    pairs = numbers["row"] * len(columns) + numbers["column"]
-    if np.diff(np.sort(pairs)).all():
-        return numbers
-    order = np.argsort(pairs, kind="stable")
-    numbers = numbers[order]
-    starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-    counts = np.diff(starts, append=len(order))
-    values = numbers["value"]
-    kept = numbers[starts]
-    differ = np.minimum.reduceat(values, starts) < np.maximum.reduceat(values, starts)
-    means = (np.add.reduceat(values, starts) / counts)[differ]
-    # A third has no end, so an average stops six decimals after those of its values.
-    given = np.maximum.reduceat(numbers["decimals"], starts)[differ].astype(int)
-    is_short = (np.minimum.reduceat(numbers["decimals"], starts)[differ] >= 0) & (given < 9) & (np.abs(means) < 1e9)
-    exact = means
-    decimals = np.full(len(means), ANY_DECIMALS)
-    for places in (given + extra for extra in range(6, -1, -1)):
-        rounded = (means * 10.0**places).round() / 10.0**places
-        fits = is_short & ((rounded == exact) | (decimals < 0))
-        exact = np.where(fits, rounded, exact)
-        decimals = np.where(fits, places, decimals)
-    kept["value"][differ] = exact
-    kept["decimals"][differ] = decimals
-    example = kept[(differ if differ.any() else counts > 1).argmax()]
-    findings.remarks.append(
-        f"{counted(int((counts > 1).sum()), 'pair')} of row and column came more than once, {differ.sum():,} with "
-        f"different values, and got the average: for example {rows[example['row']]} / {columns[example['column']]}."
-    )
-    return kept

@@ -23,8 +23,8 @@ _NAMES = tuple(
     )
 )
 _DATED = re.compile(r"[XY]?(?:1[789]|20)\d\d|\d\d?[/.]\d\d?[/.]\d\d")
-_REPLICATE = re.compile(r"rep|replicate|block|plot|run|trial|seed|fold", re.IGNORECASE)
-_POSITION = re.compile(r"row|col|column|range", re.IGNORECASE)  # Of a plot in its field.
+REPLICATE = re.compile(r"rep|replicate|block|plot|run|trial|seed|fold", re.IGNORECASE)
+POSITION = re.compile(r"row|col|column|range", re.IGNORECASE)  # Of a plot in its field.
 _ENOUGH_LINES = 20
 
 
@@ -59,6 +59,11 @@ def guess_long(columns: list[ColumnProfile], chosen: LongRoles, is_long: bool, f
     return rows, across, values
 
 
+def are_ratings(columns: list[ColumnProfile]) -> bool:
+    """Whether the headers name all three parts, as `user`, `item` and `rating` do."""
+    return all(any(name.fullmatch(column.name) for column in columns) for name in _NAMES)
+
+
 def _check_has_values(columns: list[ColumnProfile], are_named: bool, findings: Findings) -> None:
     """Refuse a list of who took what, with nothing to say how much."""
     keys = [column for column in columns[:4] if not column.is_timestamp]
@@ -85,7 +90,7 @@ def _placed(
 ) -> LongRoles | None:
     """Columns that are named as a row and a column, and repeat, place a value wherever they stand in the file."""
     measures = _measures(columns, [down, across])
-    if down.is_unique or across.is_unique or not measures or _are_dated(measures):
+    if down.is_unique or across.is_unique or not measures or are_dated(measures):
         return None
     findings.ask("layout", f"Each line could be a row of the table, or one cell, placed by {_names([down, across])}.")
     return [down.position], [across.position], [measures[0].position]
@@ -97,16 +102,16 @@ def _factorial(columns: list[ColumnProfile], findings: Findings) -> LongRoles | 
         return None
     lines = len(columns[0].codes)
     varied = [column for column in columns if not column.is_constant]
-    if varied and (varied[0].is_counter or varied[0].is_named_as_code or _REPLICATE.fullmatch(varied[0].name)):
+    if varied and (varied[0].is_counter or varied[0].is_named_as_code or REPLICATE.fullmatch(varied[0].name)):
         varied = varied[varied[0].is_unique :]  # The plot's number.
     levelled = [c for c in varied if c.filled >= 0.9 * lines and 2 <= c.distinct <= 0.55 * lines]
     # The factors come first, unless there is only one column that can be the measure.
     factors = levelled if len(levelled) == len(varied) - 1 else list(takewhile(levelled.__contains__, varied[:-1]))
     factors = without_codes(factors[:6])
     measures = [c for c in varied if c not in factors and c.numbers > c.words and not c.is_named_as_code]
-    treatments = [factor for factor in factors if not _REPLICATE.fullmatch(factor.name)]
+    treatments = [factor for factor in factors if not REPLICATE.fullmatch(factor.name)]
     treatments = treatments if len(treatments) > 1 else factors
-    if len(factors) < 2 or not measures or _are_dated(measures):
+    if len(factors) < 2 or not measures or are_dated(measures):
         return None
     down, across = treatments[:2]
     counts = np.unique(down.codes.astype(np.int64) << 32 | across.codes, return_counts=True)[1]
@@ -130,7 +135,7 @@ def _names(columns: list[ColumnProfile]) -> str:
     return listed([column.name or f"column {column.position + 1}" for column in columns])
 
 
-def _are_dated(measures: list[ColumnProfile]) -> bool:
+def are_dated(measures: list[ColumnProfile]) -> bool:
     """Whether several are headed by a year, a month or a step, as the columns of a wide table are."""
     shapes = Counter(re.sub(r"\d+", "1", column.name) for column in measures if re.search(r"\d", column.name))
     dated = sum(bool(_DATED.match(column.name)) or is_date(column.name) for column in measures)
@@ -170,7 +175,7 @@ def _seems_long(columns: list[ColumnProfile], findings: Findings) -> bool:
     if len(keys) < 2 or not measures or any(key.is_unique for key in keys[:2]):
         return False
     is_plain = [is_text(key) or key.is_time or key.is_named_as_code for key in keys]
-    if len(measures) > 1 and (not all(is_plain) or _are_dated(measures)):
+    if len(measures) > 1 and (not all(is_plain) or are_dated(measures)):
         return False
     if not all(is_plain):
         # Whole numbers may as well be values. As ids they repeat, but never as a pair.
@@ -202,5 +207,5 @@ def _by_content(free: list[ColumnProfile], chosen: LongRoles, findings: Findings
         along = next((key for key in keys if key.is_time), keys[1] if not rows else keys[0])
         across = [along.position]
         keys = [key for key in keys if key is not along]
-    measures.sort(key=lambda column: bool(_REPLICATE.fullmatch(column.name) or _POSITION.fullmatch(column.name)))
+    measures.sort(key=lambda column: bool(REPLICATE.fullmatch(column.name) or POSITION.fullmatch(column.name)))
     return rows or [keys[0].position], across, values or [measures[0].position]

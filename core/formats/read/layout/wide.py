@@ -12,8 +12,10 @@ from ...limits import check_lines, checked_text
 from ...source import Source
 from ...wording import counted, listed
 from ..choices import Choices
-from ..fields import Fields, Flags, Positions
+from ..fields import Fields, Flags, Positions, numbered
 from ..findings import Findings
+from ..records.facts import Side, read_facts
+from ..records.lines import read_records, remark_on_repeats
 from ..tokens import Kind, Tokens
 from ..values import read_values
 from .header import are_years, is_corner, is_unit_row
@@ -66,12 +68,19 @@ def read_wide(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         left_out_columns |= is_left_out[sections.header][:, roles.values].any(0)
         found.numbers["mark"] = fields.marks[in_file] * ~(left_out_rows[i] | left_out_columns[j])
 
+    merged = np.arange(len(rows))  # The table's row for each of the file's. With layers, a label comes once for each.
+    if roles.layers:
+        rows, codes_of_rows = numbered(rows)
+        merged = codes_of_rows.astype(np.intp)
+        found.numbers["row"] = merged[i]
+        left_out_rows = np.bincount(merged, ~left_out_rows) == 0
+    keeps_lines = roles.layers or roles.count or roles.errors or found.errors is not None
     if repeated := [label for labels in (rows, columns) for label, n in Counter(labels).items() if label and n > 1]:
         are_many = len(set(rows)) < 0.7 * len(rows)  # It may be a long table, read the wrong way.
         (findings.remarks if are_many else findings.asides).append(f"Repeated labels are numbered: {listed(repeated)}.")
     above = (fields.at(fields.codes[sections.header, j])[::-1] for j in roles.row_labels)
     corners = (next((text for text in texts if text and not is_unit_row(text, [])), "") for texts in above)
-    return Source(
+    source = Source(
         rows,
         columns,
         found.numbers.compress(~np.isnan(found.numbers["value"])),
@@ -81,7 +90,12 @@ def read_wide(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         description=", ".join(shared),
         left_out_rows=tuple(np.flatnonzero(left_out_rows).tolist()),
         left_out_columns=tuple(np.flatnonzero(left_out_columns).tolist()),
+        facts=read_facts(tokens, body, [Side("rows", rows, merged)], roles),
+        records=read_records(tokens, body, i, found, roles, findings) if keeps_lines else None,
+        statistic=choices.statistic or "mean",
     )
+    remark_on_repeats(source, findings)
+    return source
 
 
 def _named(chosen: Flags, labels: list[str], noun: str, why: str, findings: Findings) -> Flags:

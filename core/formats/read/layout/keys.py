@@ -1,0 +1,51 @@
+"""The columns whose labels say where a line belongs."""
+
+import re
+from unicodedata import normalize
+
+import numpy as np
+
+from ...labels import JOINER
+from ...ordering import natural_argsort
+from ..fields import Codes, Fields, Positions, combined_codes, numbered
+from ..tokens import Kind, Tokens
+
+_SCALE_POINT = re.compile(r"[-−$€£]?\d.*")  # As 0.3, 5-9 and 40+ are.
+
+
+def filled_down(tokens: Tokens, body: Positions, column: int) -> Codes:
+    """Where most of a column is blank, a label is written once for all the lines under it."""
+    codes: Codes = tokens.fields.spread(body, [column])[:, 0]
+    is_filled = tokens.kind_of[codes] > Kind.BLANK
+    # A question that few respondents answered is mostly blank too, but it repeats a label after a blank.
+    repeats = np.count_nonzero(np.diff(codes[is_filled]) == 0)
+    if is_filled[0] and is_filled.mean() < 0.7 and repeats <= max(2, 0.05 * is_filled.sum()):
+        codes = codes[np.maximum.accumulate(np.where(is_filled, np.arange(len(codes)), 0))]
+    return codes
+
+
+def key_labels(fields: Fields, keys: list[Codes], as_written: bool = False) -> tuple[list[str], Positions]:
+    """In order of appearance, or by size if all are whole numbers; and each line's position among them."""
+    combined = combined_codes(keys)
+    first = np.full(combined.max(initial=0) + 1, len(combined))
+    np.minimum.at(first, combined, np.arange(len(combined)))
+    starts = np.sort(first[first < len(combined)])
+    texts = (JOINER.join(filter(None, line)) for line in zip(*(fields.at(key[starts]) for key in keys), strict=True))
+    # A label that wraps in one line and not in the next, or has its accents composed differently, is the same label.
+    labels, positions = numbered(texts if as_written else (" ".join(normalize("NFC", t).split()) for t in texts))
+    first[combined[starts]] = positions
+    if not as_written and all(map(str.isdecimal, labels)):
+        order = sorted(range(len(labels)), key=lambda place: (len(labels[place]), labels[place]))
+        return _reordered(labels, first[combined], order)
+    return labels, first[combined]
+
+
+def in_order(labels: list[str], positions: Positions, always: bool = False) -> tuple[list[str], Positions]:
+    """Sorted, if the labels are points on a scale. Other labels are sorted only if `always`."""
+    if always or all(map(_SCALE_POINT.fullmatch, labels)):
+        return _reordered(labels, positions, natural_argsort(labels))
+    return labels, positions
+
+
+def _reordered(labels: list[str], positions: Positions, order: list[int]) -> tuple[list[str], Positions]:
+    return [labels[place] for place in order], np.argsort(order)[positions]
