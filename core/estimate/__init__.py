@@ -19,15 +19,19 @@ from .methods import DEFAULTS, METHODS
 from .model import Model, Prediction
 from .observations import Dimension, Observations
 from .pipeline import MAX_CELLS, VERSION, estimate, warm_up
-from .settings import Settings
-from .structure import REASONS, Reason
+from .settings import SHAPES, TOTALS, Settings
+from .structure import DERIVATIONS, REASONS, WEAKNESSES, Reason
 
 __all__ = [
     "DEFAULTS",
+    "DERIVATIONS",
     "MAX_CELLS",
     "METHODS",
     "REASONS",
+    "SHAPES",
+    "TOTALS",
     "VERSION",
+    "WEAKNESSES",
     "Accuracy",
     "Dimension",
     "Model",

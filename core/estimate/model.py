@@ -6,17 +6,20 @@ values from the observations that it is given.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .accuracy import Accuracy
+from .constraints.gaps import ConstrainedGaps
 from .numerics import npz
 from .numerics.arrays import Flags, Floats, Indices
+from .numerics.copula import logistic_scores
+from .numerics.marginals import Marginals
 from .numerics.triplets import CellSet
 from .observations import Observations
-from .structure import Reason, Structure
+from .structure import IS_WEAK, Reason, Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,12 @@ class Prediction:
     values: NDArray[np.float64]  # NaN where there is no estimate.
     low: NDArray[np.float64]  # NaN also where there are too few values to give a range.
     high: NDArray[np.float64]
-    reason: NDArray[np.uint8]  # A `Reason`: why the estimate is weak, or the gap blank.
+    reason: NDArray[np.uint8]  # A `Reason`: why the estimate is weak or certain, or the gap blank.
+
+    @property
+    def is_weak(self) -> Flags:
+        """Which estimates are weak, or gaps blank. One that follows from other cells has a reason, but is not weak."""
+        return IS_WEAK[self.reason]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +46,37 @@ class Model(ABC):
     notes: tuple[str, ...]
     suspects: Indices  # (n, 2): the row and column of each value that looks wrong, the most doubtful first
     implied: Floats  # (n,): what the rest of the table implies at each suspect
+    constrained: ConstrainedGaps | None = field(default=None, kw_only=True)
 
     def predict(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         """The estimates at two index arrays, which broadcast. A cell that was observed is NaN."""
-        numbers, reason = self._predict(*self._codes(row_index, column_index))
+        numbers, reason = self._estimates(*self._codes(row_index, column_index))
         return Prediction(numbers[0], numbers[1], numbers[2], reason)
 
     def complete(self, observations: Observations, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         """As `predict`, but a cell of `observations` comes back unchanged, as all three numbers."""
         rows, columns = self._codes(row_index, column_index)
-        numbers, reason = self._predict(rows, columns)
+        numbers, reason = self._estimates(rows, columns)
         observed, found = observations.cells.find(rows, columns)
         numbers[:, observed] = observations.values[found]
         return Prediction(numbers[0], numbers[1], numbers[2], np.where(observed, np.uint8(Reason.NONE), reason))
+
+    def draws(self, n: int, row_index: ArrayLike, column_index: ArrayLike) -> Floats:
+        """(n, ...): joint draws at two index arrays, which broadcast. They are NaN wherever `predict` is.
+
+        A cell's k-th draw is always the same, whatever `n` is and whichever other cells are asked for.
+        """
+        rows, columns = np.broadcast_arrays(*self._codes(row_index, column_index))
+        return self._draws(n, rows.ravel(), columns.ravel()).reshape(n, *rows.shape)
+
+    def complete_draws(
+        self, observations: Observations, n: int, row_index: ArrayLike, column_index: ArrayLike
+    ) -> Floats:
+        """As `draws`, but a cell of `observations` has its own value in every draw."""
+        drawn = self.draws(n, row_index, column_index)
+        observed, found = observations.cells.find(*self._codes(row_index, column_index))
+        drawn[:, observed] = observations.values[found]
+        return drawn
 
     def ranking_scores(self, rows: Indices) -> Floats:
         """(rows, columns): numbers that order each row's gaps as their estimates do; -inf at every other cell."""
@@ -60,6 +86,31 @@ class Model(ABC):
     @abstractmethod
     def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         """A new array (3, ...) of estimate, low and high, and the reasons (...)."""
+
+    def _estimates(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
+        """As `_predict`, with the constrained gaps in their places."""
+        numbers, reason = self._predict(rows, columns)
+        if self.constrained:
+            inside, found = self.constrained.cells.find(rows, columns)
+            numbers[:, inside] = self.constrained.numbers[:, found]
+        return numbers, reason
+
+    def _draws(self, n: int, rows: Indices, columns: Indices) -> Floats:
+        """(n, cells), for lists of cells. Each follows its own range, and those in a line move together."""
+        structure = self.structure
+        numbers, _ = self._estimates(rows, columns)
+        lower = structure.bounds.lower[columns]
+        upper = structure.bounds.upper[columns]
+        lower[numbers[1] < lower] = -np.inf
+        upper[(numbers[2] > upper) | structure.in_total(rows, columns)] = np.inf
+        if self.constrained:
+            inside, found = self.constrained.cells.find(rows, columns)
+            lower[inside], upper[inside] = self.constrained.limits[:, found]
+        gaps = ~np.isnan(numbers[0])
+        scores = logistic_scores(n, rows[gaps], columns[gaps], structure.rows.count, structure.columns.count)
+        drawn = np.full((n, len(rows)), np.nan)
+        drawn[:, gaps] = Marginals.of(numbers, lower, upper).take(gaps).at(scores)
+        return drawn
 
     def _codes(self, row_index: ArrayLike, column_index: ArrayLike) -> tuple[Indices, Indices]:
         """Read indices as numpy does: negative from the end, and an IndexError past it."""

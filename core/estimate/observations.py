@@ -56,6 +56,8 @@ class Observations:
     unit_codes: NDArray[np.uint8]  # Positions in `units`. Each value has its own, so units may run either way.
     units: tuple[str, ...]  # Such as "%" or "$"; "" is a plain number.
     absent: Indices  # (n, 2), in row order: gaps that do not exist. They stay blank, and count in no total.
+    limited: Indices  # (m, 2), in row order: gaps that are known to lie within limits,
+    limits: Floats  # and (m, 2) the least and the most that each may be; infinite where open.
 
     @classmethod
     def build(
@@ -70,13 +72,18 @@ class Observations:
         unit_codes: ArrayLike | None = None,
         units: tuple[str, ...] = ("",),
         absent: ArrayLike = (),
+        limits: ArrayLike = (),
     ) -> Self:
         """From cells in any order. `row_index`, `column_index` and the pairs in `absent` are the caller's positions.
 
         A cell that is given twice counts once. Raises InputError if its two values differ.
+
+        `limits` is (n, 4): row, column, at least, at most; infinite or NaN where open. A gap keeps to all the limits
+        that it is given, and InputError is raised if it cannot. Those of a value or an absent cell are ignored.
         """
         numbers = np.asarray(values, float)
         absent_rows, absent_columns = np.asarray(absent, np.intp).reshape(-1, 2).T
+        limits = np.asarray(limits, float).reshape(-1, 4)
         unsorted = cls(
             rows,
             columns,
@@ -87,8 +94,10 @@ class Observations:
             np.zeros(len(numbers), np.uint8) if unit_codes is None else np.asarray(unit_codes, np.uint8),
             units,
             np.column_stack([rows.codes[absent_rows], columns.codes[absent_columns]]),
+            np.column_stack([rows.codes[limits[:, 0].astype(np.intp)], columns.codes[limits[:, 1].astype(np.intp)]]),
+            np.where(np.isnan(limits[:, 2:]), [-np.inf, np.inf], limits[:, 2:]),
         )
-        return unsorted._in_row_order()
+        return unsorted._in_row_order()._with_tidy_limits()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -140,8 +149,9 @@ class Observations:
             row_codes=self.column_codes,
             column_codes=self.row_codes,
             absent=self.absent[:, ::-1],
+            limited=self.limited[:, ::-1],
         )
-        return swapped._in_row_order()
+        return swapped._in_row_order()._with_tidy_limits()
 
     def digest(self) -> str:
         """A hash of all that a fit depends on. The order that the caller gave the lines is no part of it."""
@@ -149,6 +159,7 @@ class Observations:
         per_observation = (getattr(self, name) for name in _PER_OBSERVATION)
         for array in (self.rows.ordinary, self.columns.ordinary, *per_observation, self.absent):
             digest.update(array.tobytes())
+        digest.update(b"limits" + self.limited.tobytes() + self.limits.tobytes())
         return digest.hexdigest()
 
     def check_finite(self) -> None:
@@ -176,7 +187,29 @@ class Observations:
         del keys  # At ten million values, each of these arrays is 80 MB.
         return ordered.take(np.delete(order, repeats + 1) if len(repeats) else order)
 
+    def _with_tidy_limits(self) -> Self:
+        """With the limits in row order, one pair to a gap, and none that says nothing."""
+        if not len(self.limited):
+            return self
+        keys, places = np.unique(self.limited @ [len(self.columns), 1], return_inverse=True)
+        at_least = np.full(len(keys), -np.inf)
+        at_most = np.full(len(keys), np.inf)
+        np.maximum.at(at_least, places, self.limits[:, 0])
+        np.minimum.at(at_most, places, self.limits[:, 1])
+        rows, columns = np.divmod(keys, len(self.columns))
+        limits = np.column_stack([at_least, at_most])
+        is_gap = ~self.cells.find(rows, columns)[0] & ~self.absent_cells.find(rows, columns)[0]
+        impossible = is_gap & ((at_least > at_most) | (at_least > MAX_MAGNITUDE) | (at_most < -MAX_MAGNITUDE))
+        if impossible.any():
+            k = impossible.argmax()
+            name = self._cell_name(rows[k], columns[k])
+            raise InputError(f"{name} cannot be at least {at_least[k]:g} and at most {at_most[k]:g}.")
+        limits = np.where(np.abs(limits) > MAX_MAGNITUDE, [-np.inf, np.inf], limits)
+        kept = is_gap & np.isfinite(limits).any(1)
+        return replace(self, limited=np.column_stack([rows, columns])[kept], limits=limits[kept])
+
     def _name(self, observation: np.intp) -> str:
-        row = self.rows.labels[self.row_codes[observation]]
-        column = self.columns.labels[self.column_codes[observation]]
-        return f"The cell at {row!r}, {column!r}"
+        return self._cell_name(self.row_codes[observation], self.column_codes[observation])
+
+    def _cell_name(self, row: int, column: int) -> str:
+        return f"The cell at {self.rows.labels[row]!r}, {self.columns.labels[column]!r}"

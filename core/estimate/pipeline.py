@@ -8,11 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from .accuracy import Accuracy
+from .constraints.gaps import ConstrainedGaps
 from .dense.fit import fit_dense
 from .methods import METHODS, load_estimator
 from .model import BlankModel, Model
+from .numerics.marginals import truncated
 from .numerics.runtime import Progress, may_need_torch, no_progress, one_blas_thread
-from .numerics.triplets import Triplets
+from .numerics.triplets import CellSet, Triplets
 from .observations import Dimension, Observations
 from .settings import Settings
 from .sparse.fit import fit_sparse
@@ -57,8 +59,17 @@ def _fit(
     if not len(cells):
         return _blank_model(observations, structure)
     if suits_sparse(structure, cells, settings) if sparse is None else sparse:
-        return fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
-    return fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
+        model: Model = fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
+    else:
+        model = fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
+    if not len(observations.limited):
+        return model
+    rows, columns = observations.limited.T
+    found = model.predict(rows, columns)
+    with np.errstate(invalid="ignore"):
+        numbers = truncated(np.array([found.values, found.low, found.high]), *observations.limits.T)
+    gaps = ConstrainedGaps(CellSet.of(rows, columns, observations.shape), numbers, observations.limits.T)
+    return replace(model, constrained=gaps)
 
 
 def suits_sparse(structure: Structure, cells: Triplets, settings: Settings) -> bool:

@@ -11,6 +11,8 @@ MAX_RANK = 100
 MAX_RATE = 10
 MAX_STEPS = 10_000
 MAX_EFFORT = 10
+TOTALS = ("auto", "include-gaps", "known-only")
+SHAPES = ("auto", "none")
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,15 @@ class Settings:
     lower: float | None = None
     upper: float | None = None
     effort: int | None = None  # How long `auto` works on a large table.
+    totals: str = "auto"  # Whether totals count the gaps too, and so bind them; "auto" tells from the table.
+    shape: str = "auto"  # "none" looks for no symmetry, blank diagonal, order or product.
 
     def __post_init__(self) -> None:
         if not isinstance(self.method, str) or self.method not in METHODS:
             raise InputError(f"There is no method {self.method!r}; choose one of {', '.join(METHODS)}.")
+        for name, choices in (("totals", TOTALS), ("shape", SHAPES)):
+            if not isinstance(chosen := getattr(self, name), str) or chosen not in choices:
+                raise InputError(f"The setting {name} cannot be {chosen!r}; choose one of {', '.join(choices)}.")
         _check_count("rank", self.rank, MAX_RANK)
         _check_count("number of steps", self.steps, MAX_STEPS)
         _check_count("effort", self.effort, MAX_EFFORT)

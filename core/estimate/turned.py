@@ -46,3 +46,6 @@ class TurnedModel(Model):
     def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         found = self.seen.predict(columns, rows)
         return np.array([found.values, found.low, found.high]), _TURNED_REASONS[found.reason]
+
+    def _draws(self, n: int, rows: Indices, columns: Indices) -> Floats:
+        return self.seen.draws(n, columns, rows)

@@ -18,6 +18,7 @@ class Cell(NamedTuple):
     low: float | None = None
     high: float | None = None
     reason: str | None = None
+    derivation: str | None = None  # What an estimate follows from, if other cells determine it.
 
     @property
     def estimated(self) -> bool:

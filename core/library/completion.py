@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..estimate import REASONS, Accuracy, Settings, estimate
+from ..estimate import DERIVATIONS, WEAKNESSES, Accuracy, Settings, estimate
 from ..estimate.insights import Insights
 from ..estimate.numerics.arrays import Flags, Floats
 from .exploring import Exploring
-from .inputs import read_table
+from .inputs import draw_count, read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +22,13 @@ class Completion(Exploring):
     high: Floats
     estimated: Flags
     weak: NDArray[np.object_]  # Why an estimate is weak or a gap stays blank; else None.
+    follows: NDArray[np.object_]  # What an estimate follows from, where other cells determine it; else None.
     notes: tuple[str, ...]
     accuracy: Accuracy
+
+    def draws(self, n: int) -> Floats:
+        """(n, rows, columns): whole tables that might be the true one. They are the same on every call."""
+        return self._model.complete_draws(self._observations, draw_count(n), *self._every_cell)
 
 
 def complete(
@@ -38,16 +43,20 @@ def complete(
     lower: float | None = None,
     upper: float | None = None,
     effort: int | None = None,
+    totals: str = "auto",
+    shape: str = "auto",
+    at_least: ArrayLike | None = None,
+    at_most: ArrayLike | None = None,
     confirmed: Iterable[tuple[int, int]] = (),
 ) -> Completion:
     """Fill the gaps of `values` (rows, columns), which are NaN or None. A DataFrame brings its own labels.
 
     Text is read as on the page, so a cell may hold "$61k", "12%" or "does not exist". Raises InputError, naming the
     cause, for anything that cannot be read. `confirmed` lists the (row index, column index) of values that are no
-    typos, as `suspects()` does.
+    typos, as `suspects()` does. `at_least` and `at_most` hold the gaps' known limits, with NaN where there is none.
     """
-    settings = Settings(method, rank, rate, steps, lower, upper, effort)
-    observations = read_table(values, rows, columns, confirmed)
+    settings = Settings(method, rank, rate, steps, lower, upper, effort, totals, shape)
+    observations = read_table(values, rows, columns, confirmed, at_least, at_most)
     model = estimate(observations, settings)
     row_codes = observations.rows.codes[:, None]
     column_codes = observations.columns.codes
@@ -60,7 +69,8 @@ def complete(
         low=found.low,
         high=found.high,
         estimated=~entered & ~np.isnan(found.values),
-        weak=REASONS[found.reason],
+        weak=WEAKNESSES[found.reason],
+        follows=DERIVATIONS[found.reason],
         notes=model.notes,
         accuracy=replace(
             model.accuracy,

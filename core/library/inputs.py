@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..estimate import Dimension, Observations
-from ..estimate.numerics.arrays import Flags, Floats
+from ..estimate.numerics.arrays import Flags, Floats, Indices
 from ..formats import ABSENT, MAX_TEXT, UNITS, Number, read_entry, unique_labels
 
 _NOT_NUMBERS = "The values must be numbers in rows of equal length, with NaN or None for gaps."
@@ -24,7 +24,12 @@ class _ReadCells(NamedTuple):
 
 
 def read_table(
-    values: Any, rows: Iterable[Hashable] | None, columns: Iterable[Hashable] | None, confirmed: Any = ()
+    values: Any,
+    rows: Iterable[Hashable] | None,
+    columns: Iterable[Hashable] | None,
+    confirmed: Any = (),
+    at_least: Any = None,
+    at_most: Any = None,
 ) -> Observations:
     """`values` is (rows, columns). Labels that are not given come from a DataFrame, or else are numbered."""
     cells = _read_cells(values)
@@ -33,6 +38,7 @@ def read_table(
     height, width = cells.values.shape
     known = ~np.isnan(cells.values)
     row_index, column_index = np.nonzero(known)
+    limited, limits = read_limits(at_least, at_most, known.shape)
     return Observations.build(
         _dimension("row", _frame_labels(values, "index") if rows is None else rows, height),
         _dimension("column", _frame_labels(values, "columns") if columns is None else columns, width),
@@ -43,7 +49,32 @@ def read_table(
         unit_codes=cells.unit_codes[known],
         units=UNITS,
         absent=np.argwhere(cells.absent),
+        limits=np.column_stack([*limited, limits]),
     )
+
+
+def read_limits(at_least: Any, at_most: Any, shape: tuple[int, ...]) -> tuple[tuple[Indices, ...], Floats]:
+    """The places in an array of `shape` that have a limit, and their two limits (places, 2), NaN where open."""
+    if at_least is None and at_most is None:
+        return (np.empty(0, np.intp),) * len(shape), np.empty((0, 2))
+    sides = []
+    for name, given in (("at_least", at_least), ("at_most", at_most)):
+        try:
+            numbers = as_numbers(given)
+        except InputError:
+            raise InputError(f"{name} must hold numbers, with NaN or None where there is no limit.") from None
+        if numbers.shape not in ((), shape):
+            raise InputError(f"{name} must be one number, or have the values' shape {shape}, not {numbers.shape}.")
+        sides.append(np.broadcast_to(numbers, shape))
+    places = np.nonzero(~np.isnan(sides[0]) | ~np.isnan(sides[1]))
+    return places, np.column_stack([side[places] for side in sides])
+
+
+def draw_count(n: object) -> int:
+    """Raises InputError unless `n` is a number of draws."""
+    if not isinstance(n, int | np.integer) or n < 0:
+        raise InputError(f"The number of draws must be a whole number, at least 0, not {n!r}.")
+    return int(n)
 
 
 def as_numbers(values: Any) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..caching import cached_property
-from ..estimate import REASONS, Prediction, Reason
+from ..estimate import DERIVATIONS, WEAKNESSES, Prediction, Reason
 from ..formats import ABSENT, Cell, Mark, Number, Text
 from .axis import locate
 from .estimates import Estimates
@@ -54,7 +54,7 @@ class Block:
         if self.table.texts:
             hidden |= self.marked(*zip(*self.table.texts, strict=True))
         if self.table.settings.blank_weak:
-            hidden |= found.reason > 0
+            hidden |= found.is_weak
         return Prediction(
             values=np.where(hidden, np.nan, found.values),
             low=np.where(hidden, np.nan, found.low),
@@ -84,12 +84,12 @@ class Block:
         numbers = np.array([found.values, found.low, found.high])
         values, lows, highs = np.where(np.isnan(numbers), np.array(None), numbers).tolist()
         cells = []
-        for row, *in_row in zip(self.rows, values, lows, highs, REASONS[found.reason].tolist(), strict=True):
+        for row, *in_row in zip(self.rows, values, lows, highs, found.reason.tolist(), strict=True):
             line = []
             for column, value, low, high, reason in zip(self.columns, *in_row, strict=True):
                 entry = entries.get((row, column))
                 if entry is None:
-                    line.append(Cell(None, value, low, high, reason))
+                    line.append(Cell(None, value, low, high, WEAKNESSES[reason], DERIVATIONS[reason]))
                 elif isinstance(entry, Number):
                     line.append(Cell(entry, entry.value, entry.value, entry.value))
                 else:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..estimate import MAX_CELLS, REASONS
+from ..estimate import MAX_CELLS, WEAKNESSES
 from ..estimate.insights import top
 from ..formats import Filled, Picks
 from .axis import SIDES, Axis, locate
@@ -45,7 +45,7 @@ def filled(table: Table, estimates: Estimates, more_notes: Sequence[str] = ()) -
     check_dense(table)
     entered = table.to_source()
     found = Block.whole(table, estimates).estimated
-    reasons: NDArray[np.object_] = REASONS[found.reason]
+    reasons: NDArray[np.object_] = WEAKNESSES[found.reason]
     reasons[entered.numbers["row"], entered.numbers["column"]] = None
     for place, text in entered.texts.items():
         reasons[place] = why_unused(text)
@@ -72,7 +72,7 @@ def picks(table: Table, estimates: Estimates, count: int) -> Picks:
     row = rows[line]
     column = best[line, rank]
     found = estimates.model.predict(row, column)
-    shown = found.reason == 0 if table.settings.blank_weak else slice(None)
+    shown = ~found.is_weak if table.settings.blank_weak else slice(None)
     return Picks(
         list(observations.rows.labels),
         list(observations.columns.labels),
@@ -80,5 +80,5 @@ def picks(table: Table, estimates: Estimates, count: int) -> Picks:
         column[shown],
         rank[shown] + 1,
         np.array([found.values, found.low, found.high])[:, shown],
-        REASONS[found.reason[shown]],
+        WEAKNESSES[found.reason[shown]],
     )

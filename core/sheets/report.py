@@ -47,7 +47,7 @@ def report(table: Table, estimates: Estimates) -> Report:
         return Report(count, *_accuracy(table, estimates), notes)
     found = Block.whole(table, estimates).estimated
     shown = ~np.isnan(found.values)
-    weak = int((shown & (found.reason > 0)).sum())
+    weak = int((shown & found.is_weak).sum())
     count = f"{shown.sum():,} of {cells:,} cells estimated{f', {weak:,} of them weakly' if weak else ''}."
     return Report(count, *(_accuracy(table, estimates) if shown.any() else ("", "")), notes)
 

@@ -44,7 +44,7 @@ def _cut_in_the_middle(label: str, room: int) -> str:
 
 def cell_text(cell: formats.Cell, style: formats.Style) -> CellText:
     """The words for an entered value, an estimate or a blank."""
-    entry, value, low, high, reason = cell
+    entry, value, low, high, reason, _ = cell
     if isinstance(entry, formats.Number):
         figure = formats.show_number(entry, style.decimal)
         return CellText(figure, f"<b>{figure}</b> entered")

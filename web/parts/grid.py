@@ -102,7 +102,7 @@ class Grid:
             yield i, table.rows.label(row), cells
 
     def _show(self, cell: formats.Cell, style: formats.Style, number_kind: str) -> GridCell:
-        entry, value, low, high, reason = cell
+        entry, value, low, high, reason, _ = cell
         if isinstance(entry, formats.Number):
             kind = "left-out" if entry.mark == formats.Mark.LEFT_OUT else number_kind
             return GridCell(kind, formats.show_number(entry, style.decimal), formats.unrounded(entry))

@@ -58,7 +58,7 @@ def _standing(table: sheets.Table, fit: jobs.Fit, side: sheets.Side, line: int) 
 def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selection:
     name = sheets.cell_name(table, (row, column))
     style = table.style_at((row, column))
-    entry, value, low, high, reason = sheets.Block(table, fit.estimates, [row], [column]).cells[0][0]
+    entry, value, low, high, reason, derivation = sheets.Block(table, fit.estimates, [row], [column]).cells[0][0]
     if isinstance(entry, formats.Number):
         figure = formats.show_number(entry, style.decimal, exact=True)
         expected = fit.suspects().get((row, column))
@@ -75,7 +75,10 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
         return Selection(name, "blank", sentences=(reason or ("Estimating…" if fit.running else fit.error),))
     in_row = _entered(table, "rows", row)
     in_column = _entered(table, "columns", column).split()[0]
-    sentences = [f"Rests on {in_row} in this row and {in_column} in this column.", f"Weak: {reason}" if reason else ""]
+    sentences = [
+        derivation or f"Rests on {in_row} in this row and {in_column} in this column.",
+        f"Weak: {reason}" if reason else "",
+    ]
     if low is None or high is None:
         span = ""
         sentences = [*fit.estimates.model.notes[-1:], sentences[1]]

@@ -95,7 +95,7 @@ def _cells(sheet: Exploration, side: sheets.Side, line: int, ranking: insights.R
     block = _along(sheet, side, line, ranking)
     crossing = sheet.table.axis(insights.opposite(side))
     for key, cell in zip(product(block.rows, block.columns), chain(*block.cells), strict=True):
-        entry, value, low, high, reason = cell
+        entry, value, low, high, reason, _ = cell
         style = sheet.style(key)
         label = crossing.label(key[1] if side == "rows" else key[0])
         if isinstance(entry, formats.Number):

@@ -1,6 +1,6 @@
 """A table's structure, and what it says of each gap: why its estimate is weak, or why it has none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -13,7 +13,7 @@ from .bounds import Bounds
 
 
 class Reason(IntEnum):
-    """Why an estimate is weak, or a gap blank. `REASONS` has the sentence for each."""
+    """Why an estimate is weak or certain, or a gap blank. `REASONS` has the sentence for each."""
 
     NONE = 0
     EMPTY_ROW = 1
@@ -32,6 +32,11 @@ class Reason(IntEnum):
     ONLY_TOTAL = 14
     ABSENT = 15
     LEFT_OUT = 16
+    DIAGONAL = 17
+    ONLY_LIMITS = 18
+    FROM_TOTAL = 19
+    FROM_MIRROR = 20
+    FROM_PRODUCT = 21
 
 
 _SENTENCES = {
@@ -52,9 +57,19 @@ _SENTENCES = {
     Reason.ONLY_TOTAL: "It rests on a total alone.",
     Reason.ABSENT: "It is marked as not existing.",
     Reason.LEFT_OUT: "Its row or column is left out of the fit.",
+    Reason.DIAGONAL: "Its row and its column are the same thing, and the whole diagonal is blank.",
+    Reason.ONLY_LIMITS: "It rests on limits alone.",
+    Reason.FROM_TOTAL: "It follows from the total.",
+    Reason.FROM_MIRROR: "It follows from the opposite cell, as the table is symmetric.",
+    Reason.FROM_PRODUCT: "It follows from two other cells, as one is the product of the others.",
 }
 # Index it with one reason, or with an array of them.
 REASONS: NDArray[np.object_] = np.array([_SENTENCES[reason] for reason in Reason], object)
+_DETERMINES = np.isin(list(Reason), [Reason.FROM_TOTAL, Reason.FROM_MIRROR, Reason.FROM_PRODUCT])
+# The same sentences in two parts, each with None for the other's reasons.
+WEAKNESSES: NDArray[np.object_] = np.where(_DETERMINES, np.array(None), REASONS)
+DERIVATIONS: NDArray[np.object_] = np.where(_DETERMINES, REASONS, np.array(None))
+IS_WEAK: Flags = WEAKNESSES.astype(bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +117,8 @@ class Structure:
     columns: LineStructure
     mixed_units: bool  # Whether each column has a unit of its own.
     bounds: Bounds
+    totals_include_gaps: bool | None = None  # Whether totals were taken to count the gaps; None if there is no total.
+    shapes: tuple[str, ...] = ()  # Those recognised, of "symmetric", "blank diagonal", "order" and "product".
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -114,7 +131,9 @@ class Structure:
 
     def transposed(self) -> "Structure":
         """That of the table on its side, whose columns then share no unit and only the loosest bounds."""
-        return Structure(self.columns, self.rows, False, self.bounds.loosest(self.shape[0]))
+        return replace(
+            self, rows=self.columns, columns=self.rows, mixed_units=False, bounds=self.bounds.loosest(self.shape[0])
+        )
 
     def in_total(self, rows: Indices, columns: Indices) -> Flags:
         """Which cells lie in a total row or a total column."""
