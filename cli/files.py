@@ -48,6 +48,7 @@ def _read(file: BinaryIO, output: Path | None, options: dict[str, Any]) -> tuple
     except InputError as error:
         raise InputError(_with_options(str(error))) from error
     settings = replace(table.settings, method=options["method"], effort=options["effort"])
+    settings = sheets.with_assumptions(settings, options)
     return replace(table, settings=settings), list(map(_with_options, reading.notes))
 
 

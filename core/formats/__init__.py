@@ -1,11 +1,12 @@
 """Bytes to table and back. Knows nothing of estimation or storage."""
 
-from .display import Style, Styles, line_styles, show_number, unrounded
+from .censoring import Limit
+from .display import Style, Styles, line_styles, show_number, show_text, unrounded
 from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
 from .filled import Cell, Filled, Picks
 from .labels import match_labels, unique_labels
 from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_lines, check_values, checked_text
-from .numbers import DECIMAL_MARKS, read_entry
+from .numbers import DECIMAL_MARKS, limit_of, read_entry, reread
 from .ordering import natural_argsort, natural_order
 from .read import (
     ENCODINGS,
@@ -66,6 +67,7 @@ __all__ = [
     "Format",
     "Layer",
     "LayerChoice",
+    "Limit",
     "Line",
     "Mark",
     "Number",
@@ -84,6 +86,7 @@ __all__ = [
     "column_letters",
     "counted",
     "examine",
+    "limit_of",
     "line_styles",
     "listed",
     "match_labels",
@@ -97,8 +100,10 @@ __all__ = [
     "read_payload",
     "read_text",
     "read_with_error",
+    "reread",
     "shortened",
     "show_number",
+    "show_text",
     "split",
     "unique_labels",
     "unpacked",

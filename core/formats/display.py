@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .entries import ANY_DECIMALS, UNITS, Number
-from .numbers import SWAP_MARKS
+from .censoring import Limit
+from .entries import ANY_DECIMALS, LIMIT, UNITS, Number, Text
+from .numbers import with_mark
 
 _FLOAT_DIGITS = 15
 
@@ -30,12 +31,15 @@ def digits(number: Number, grouping: str = "", exact: bool = True) -> str:
 
 def show_number(number: Number, decimal: str = ".", grouping: str = ",", exact: bool = False) -> str:
     """With its unit, as the grid shows it. If `exact`, with any digits that its format hides."""
-    text = digits(number, grouping, exact)
-    if decimal == ",":
-        text = text.translate(SWAP_MARKS)
+    text = with_mark(digits(number, grouping, exact), decimal)
     if number.unit in ("", "%"):
         return text + number.unit
     return f"-{number.unit}{text[1:]}" if text.startswith("-") else number.unit + text
+
+
+def show_text(text: Text, decimal: str = ".") -> str:
+    """As it was written. A limit follows the sheet's decimal mark, as a number does."""
+    return with_mark(text.text, decimal) if text.reason == LIMIT else text.text
 
 
 def unrounded(number: Number) -> float | None:
@@ -57,16 +61,18 @@ class Style:
     unit: str = ""
     decimals: int = ANY_DECIMALS
     decimal: str = "."
+    limit: Limit | None = None  # Of one cell, whose figures are then never rounded past it.
 
     def estimate(self, value: float, low: float | None, high: float | None) -> str:
         """Rounded to what its range supports."""
         width = math.nan if low is None or high is None else high - low
-        return self._rounded(value, self._supported_places(value, width))
+        return self._rounded(value, self._supported_places(value, width), self.limit)
 
     def span(self, value: float, low: float, high: float) -> str:
         """The range, rounded like its estimate."""
         places = self._supported_places(value, high - low)
-        return f"{self._rounded(low, places)} to {self._rounded(high, places)}"
+        limit = self.limit and self.limit._replace(is_strict=False)
+        return f"{self._rounded(low, places, limit)} to {self._rounded(high, places, limit)}"
 
     def roughly(self, value: float, significant: int = 2) -> str:
         """With no trailing zeros after the decimal mark."""
@@ -86,7 +92,9 @@ class Style:
     def _no_finer_than_entered(self, places: int, extra: int) -> int:
         return places if self.decimals == ANY_DECIMALS else min(places, self.decimals + extra)
 
-    def _rounded(self, value: float, places: int) -> str:
+    def _rounded(self, value: float, places: int, limit: Limit | None) -> str:
+        while limit and limit.holds(value) and not limit.holds(round(float(value), places)):
+            places += 1
         decimals = max(places, 0) if places <= 9 else ANY_DECIMALS
         return show_number(Number(round(float(value), places), decimals, self.unit), self.decimal)
 

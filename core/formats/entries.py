@@ -30,7 +30,7 @@ class Number(NamedTuple):
 
 
 class Text(NamedTuple):
-    """What is no number, and why."""
+    """What is no number, and why. A limit such as "<5" is one kind: `limit_of` reads its two ends."""
 
     text: str
     reason: str
@@ -38,6 +38,7 @@ class Text(NamedTuple):
 
 Entry = Number | Text | None
 ABSENT = Text("does not exist", "It is marked as not existing.")
+LIMIT = "Only a limit is known."  # The reason that makes a Text a limit. Its text then has a decimal point.
 
 # Many numbers at once, each with its place. The unit is a position in UNITS.
 NUMBERS = np.dtype(

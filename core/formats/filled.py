@@ -1,13 +1,14 @@
 """A table with its estimates: as one cell for the page, and as arrays for the writers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .entries import Entry, Number
-from .source import Source
+from .source import Place, Source
 
 
 class Cell(NamedTuple):
@@ -34,6 +35,7 @@ class Filled:
     estimates: NDArray[np.float64]  # (3, rows, columns): estimate, low, high; NaN where there is none.
     reasons: NDArray[np.object_]  # (rows, columns): why an estimate is weak or missing, or None.
     notes: list[str]
+    limits: Mapping[Place, str] = field(default_factory=dict)  # As written: a cell's own, or that of all the gaps.
 
 
 @dataclass(frozen=True, eq=False)

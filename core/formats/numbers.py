@@ -1,8 +1,10 @@
-"""What a cell's text means: a number, a gap, or neither. Typing, pasting and files all come through here."""
+"""What a cell's text means: a number, a limit, a gap, or none. Typing, pasting and files all come through here."""
 
 import re
+from functools import lru_cache, partial
 
-from .entries import ABSENT, ANY_DECIMALS, UNITS, Entry, Number, Text
+from .censoring import Limit, parse_limit
+from .entries import ABSENT, ANY_DECIMALS, LIMIT, UNITS, Entry, Number, Text
 from .limits import MAX_MAGNITUDE, checked_text
 
 DECIMAL_MARKS = {".": "point", ",": "comma"}
@@ -43,8 +45,10 @@ def read_entry(text: str, decimal: str = ".") -> Entry:
         return entry
     if text.lower() == ABSENT.text:
         return ABSENT
+    if limit := _read_limit(text, decimal):
+        return Text(text, limit.fault) if limit.fault else Text(with_mark(text, decimal), LIMIT)
     other = decimal.translate(SWAP_MARKS)
-    if _read_written(text, other):
+    if _read_written(text, other) or _read_limit(text, other):
         marks = DECIMAL_MARKS[other], DECIMAL_MARKS[decimal]
         return Text(text, "It has a decimal {}, and this sheet uses a decimal {}.".format(*marks))
     if re.fullmatch(r"[-+]?(inf|infinity|∞)", text, re.IGNORECASE):
@@ -52,11 +56,32 @@ def read_entry(text: str, decimal: str = ".") -> Entry:
     return Text(text, FORMULA if text.startswith("=") else NOT_A_NUMBER)
 
 
+def limit_of(entry: Entry) -> Limit | None:
+    """The two ends of an entry that is a limit."""
+    return _read_limit(entry.text, ".") if isinstance(entry, Text) and entry.reason == LIMIT else None
+
+
+def reread(text: Text, decimal: str) -> Text:
+    """The limit, if that is what a sheet has stored as unreadable text, as releases before 0.4 did."""
+    entry = read_entry(text.text, decimal) if text.reason == NOT_A_NUMBER else text
+    return entry if isinstance(entry, Text) and entry.reason == LIMIT else text
+
+
+def with_mark(text: str, decimal: str) -> str:
+    """From a decimal point to the given mark, or back."""
+    return text if decimal == "." else text.translate(SWAP_MARKS)
+
+
+@lru_cache(20_000)
+def _read_limit(text: str, decimal: str) -> Limit | None:
+    return parse_limit(text.translate(_TO_ASCII), partial(_read_written, decimal=decimal))
+
+
 def _read_written(text: str, decimal: str) -> Entry:
     ascii_text = _LEDGER_ZERO.sub(r"0\1\2", text.translate(_TO_ASCII))
     if ledger := _LEDGER.fullmatch(ascii_text):
         ascii_text = "({}{}{})".format(*ledger.groups())
-    found = _WRITTEN.fullmatch(ascii_text if decimal == "." else ascii_text.translate(SWAP_MARKS))
+    found = _WRITTEN.fullmatch(with_mark(ascii_text, decimal))
     if not found:
         return None
     part = found.groupdict("")

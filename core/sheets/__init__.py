@@ -7,10 +7,11 @@ from .edits.draft import Draft
 from .edits.history import restore
 from .edits.imports import import_table, write_by_label
 from .edits.merge import MergePlan, is_untouched, merge_table, without_estimates
-from .edits.protocol import carry_out
+from .edits.protocol import carry_out, write_settings
 from .estimates import Estimates
 from .outputs import check_dense, check_picks, filled, picks, without_spare
 from .report import column_accuracy, overall_style, report
+from .settings import with_assumptions
 from .table import Table
 from .task import Task
 from .wording import cell_name
@@ -40,7 +41,9 @@ __all__ = [
     "picks",
     "report",
     "restore",
+    "with_assumptions",
     "without_estimates",
     "without_spare",
     "write_by_label",
+    "write_settings",
 ]

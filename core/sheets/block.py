@@ -45,14 +45,14 @@ class Block:
 
     @cached_property
     def estimated(self) -> Prediction:
-        """The estimates that the sheet shows: none under a number or text, and no weak one if it leaves those blank."""
+        """The estimates that the sheet shows: of gaps and limits, and no weak one if it leaves those blank."""
         if self.estimates is None:
             blank = np.full(self.entered.shape, np.nan)
             return Prediction(blank, blank, blank, np.zeros(blank.shape, np.uint8))
         found = self.estimates.at(self.rows, self.columns)
         hidden = ~np.isnan(self.entered) | self._in_left_out_line
-        if self.table.texts:
-            hidden |= self.marked(*zip(*self.table.texts, strict=True))
+        if words := self.table.texts.keys() - self.table.limits.keys():
+            hidden |= self.marked(*zip(*words, strict=True))
         if self.table.settings.blank_weak:
             hidden |= found.is_weak
         return Prediction(
@@ -80,6 +80,7 @@ class Block:
     def cells(self) -> list[list[Cell]]:
         """Each cell as it is shown, row by row."""
         entries = self.table.entries(self.rows, self.columns)
+        limits = self.table.limits
         found = self.estimated
         numbers = np.array([found.values, found.low, found.high])
         values, lows, highs = np.where(np.isnan(numbers), np.array(None), numbers).tolist()
@@ -88,8 +89,9 @@ class Block:
             line = []
             for column, value, low, high, reason in zip(self.columns, *in_row, strict=True):
                 entry = entries.get((row, column))
-                if entry is None:
-                    line.append(Cell(None, value, low, high, WEAKNESSES[reason], DERIVATIONS[reason]))
+                if entry is None or (row, column) in limits:
+                    limit = limits.get((row, column))
+                    line.append(Cell(limit, value, low, high, WEAKNESSES[reason], DERIVATIONS[reason]))
                 elif isinstance(entry, Number):
                     line.append(Cell(entry, entry.value, entry.value, entry.value))
                 else:

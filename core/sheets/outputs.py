@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..estimate import MAX_CELLS, WEAKNESSES
 from ..estimate.insights import top
-from ..formats import Filled, Picks
+from ..formats import Filled, Picks, limit_of
 from .axis import SIDES, Axis, locate
 from .block import Block, why_unused
 from .estimates import Estimates
@@ -47,10 +47,16 @@ def filled(table: Table, estimates: Estimates, more_notes: Sequence[str] = ()) -
     found = Block.whole(table, estimates).estimated
     reasons: NDArray[np.object_] = WEAKNESSES[found.reason]
     reasons[entered.numbers["row"], entered.numbers["column"]] = None
+    limits: dict[tuple[int, int], str] = {}
+    if table.withheld:
+        limits = dict.fromkeys(map(tuple, np.argwhere(~np.isnan(found.values)).tolist()), table.settings.withheld)
     for place, text in entered.texts.items():
-        reasons[place] = why_unused(text)
+        if limit_of(text):
+            limits[place] = text.text
+        else:
+            reasons[place] = why_unused(text)
     notes = [*report(table, estimates).sentences, *more_notes]
-    return Filled(entered, np.array([found.values, found.low, found.high]), reasons, notes)
+    return Filled(entered, np.array([found.values, found.low, found.high]), reasons, notes, limits)
 
 
 def check_picks(table: Table, count: int) -> None:

@@ -36,7 +36,7 @@ class Report:
 def report(table: Table, estimates: Estimates) -> Report:
     """Sum up a table's estimates. It is cached, since every window of a table that is scrolled to asks again."""
     cells = math.prod(len(table.axis(side)) - len(table.spare(side)) for side in SIDES)
-    warnings = [*_unread_text(table), *_suspects(table, estimates), *_left_out(table)]
+    warnings = [*_unread_text(table), *_suspects(table, estimates), *_left_out(table), *_limits(table)]
     if not len(table.numbers):
         return Report("No numbers yet.", "Type or paste some, and the gaps fill in.", "", warnings)
     notes = [*warnings, *estimates.model.notes]
@@ -107,7 +107,7 @@ def _distance(style: Style, error: float) -> str:
 
 
 def _unread_text(table: Table) -> list[str]:
-    keys = [key for key, text in table.texts.items() if text != ABSENT]
+    keys = [key for key, text in table.texts.items() if text != ABSENT and key not in table.limits]
     if not keys:
         return []
     key = min(keys, key=lambda key: (table.rows.position[key[0]], table.columns.position[key[1]]))
@@ -132,3 +132,14 @@ def _left_out(table: Table) -> list[str]:
     if cells := int((table.numbers["mark"] == Mark.LEFT_OUT).sum()):
         parts.append(counted(cells, "value"))
     return [f"Left out of the fit: {', '.join(parts)}."] if parts else []
+
+
+def _limits(table: Table) -> list[str]:
+    notes = []
+    if table.limits:
+        example = entry_name(table, next(iter(table.limits.values())))
+        notes.append(f"Estimates keep to the limits in {counted(len(table.limits), 'cell')}, such as {example}.")
+    if table.withheld:
+        limit = table.settings.withheld_as_written
+        notes.append(f"Every {'other ' * bool(table.limits)}gap is taken to be withheld for being {limit}.")
+    return notes

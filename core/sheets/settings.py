@@ -1,12 +1,24 @@
 """What a sheet knows besides its cells, and how each setting is read from a form."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import InputError
 from ..estimate import DEFAULTS, Settings
-from ..formats import DECIMAL_MARKS, MAX_DESCRIPTION, MAX_TEXT, Number, checked_text, read_entry
+from ..formats import (
+    DECIMAL_MARKS,
+    MAX_DESCRIPTION,
+    MAX_TEXT,
+    Number,
+    Text,
+    checked_text,
+    limit_of,
+    read_entry,
+    shortened,
+)
+from ..formats.numbers import NOT_A_NUMBER, with_mark
 
 SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "title": "title",
@@ -21,8 +33,11 @@ SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "effort": "effort",
     "lower": "lower bound",
     "upper": "upper bound",
+    "withheld": "limit of all gaps",
 }
+ASSUMPTIONS = ("withheld",)  # What a script or a command may say of the table that it sends.
 _TEXT_LIMITS = {"title": MAX_TEXT, "description": MAX_DESCRIPTION, "corner": MAX_TEXT, "method": 20}
+_HOW_TO_LIMIT = "Write a limit, such as <5, >150k or 40-50k."
 _LIFTED = {"lower": -math.inf, "upper": math.inf}
 
 
@@ -42,6 +57,7 @@ class SheetSettings:
     lower: float | None = None
     upper: float | None = None
     effort: int | None = None
+    withheld: str = ""  # A limit that holds for every gap, such as "<5", with a decimal point.
     left_out: list[int] = field(default_factory=list)  # Ids of the lines that are kept out of the fit,
     ordinary: list[int] = field(default_factory=list)  # and of those that are fitted even if they look like totals.
 
@@ -52,6 +68,11 @@ class SheetSettings:
     def heading(self) -> str:
         """The title, or what stands in for it."""
         return self.title or "Untitled sheet"
+
+    @property
+    def withheld_as_written(self) -> str:
+        """With the sheet's decimal mark."""
+        return with_mark(self.withheld, self.decimal)
 
     def for_fit(self) -> Settings:
         """Without what the method ignores, so that those settings cause no refit."""
@@ -65,6 +86,8 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
         return checked_text(text, _TEXT_LIMITS[name])
     if name == "decimal" and text in DECIMAL_MARKS:
         return text
+    if name == "withheld":
+        return read_limit(text, decimal).text if text.strip() else ""
     if name == "blank_weak":
         return text == "true"
     if name not in ("rank", "rate", "steps", "effort", *_LIFTED):
@@ -77,3 +100,17 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
     if not isinstance(entry, Number):
         raise InputError(f"“{entry.text}” was not accepted. {entry.reason}")
     return int(entry.value) if name in ("rank", "steps", "effort") and entry.value.is_integer() else entry.value
+
+
+def read_limit(text: str, decimal: str = ".") -> Text:
+    """The entry for a text that must be a limit."""
+    entry = read_entry(text, decimal)
+    if isinstance(entry, Text) and limit_of(entry):
+        return entry
+    reason = entry.reason if isinstance(entry, Text) and entry.reason != NOT_A_NUMBER else _HOW_TO_LIMIT
+    raise InputError(f"“{shortened(text.strip())}” was not accepted. {reason}")
+
+
+def with_assumptions(settings: SheetSettings, given: Mapping[str, Any]) -> SheetSettings:
+    """With those of the ASSUMPTIONS that are among a request's parameters or a command's options."""
+    return replace(settings, **{name: read_setting(name, given[name]) for name in ASSUMPTIONS if given.get(name)})

@@ -15,14 +15,18 @@ from ..formats import (
     ANY_DECIMALS,
     NUMBERS,
     Entry,
+    Limit,
     Mark,
     Source,
     Style,
     Styles,
     Text,
     check_values,
+    limit_of,
     line_styles,
     packed,
+    read_entry,
+    reread,
     unpacked,
 )
 from .axis import SIDES, Axis, Indices, Side, is_given, locate
@@ -71,7 +75,8 @@ class Table:
         numbers = self.numbers.copy()
         settings = self.settings
         numbers["row"], numbers["column"] = self.positions
-        texts = {(self.rows.position[i], self.columns.position[j]): text for (i, j), text in self.texts.items()}
+        held = {**self.texts, **self.limits}
+        texts = {(self.rows.position[i], self.columns.position[j]): text for (i, j), text in held.items()}
         words = settings.corner, settings.decimal, settings.heading, settings.description
         lines = (self.rows, self.columns)
         rows, columns = (tuple(axis.position[line] for line in settings.left_out if line in axis) for axis in lines)
@@ -126,6 +131,21 @@ class Table:
         return set(unpacked(self.numbers[self.numbers["mark"] == Mark.CONFIRMED]))
 
     @cached_property
+    def limits(self) -> dict[Key, Text]:
+        """The texts that are limits."""
+        read = {text: reread(text, self.settings.decimal) for text in set(self.texts.values())}
+        return {key: read[text] for key, text in self.texts.items() if limit_of(read[text])}
+
+    @cached_property
+    def withheld(self) -> Limit | None:
+        """The limit that is set for all the gaps."""
+        return limit_of(read_entry(self.settings.withheld))
+
+    def limit_at(self, key: Key) -> Limit | None:
+        """The limit that an estimate in this cell keeps to."""
+        return limit_of(self.limits.get(key)) or self.withheld
+
+    @cached_property
     def styles(self) -> list[Style]:
         """How each column writes its numbers."""
         return self.styles_of(np.ones(len(self.numbers), bool))
@@ -137,7 +157,8 @@ class Table:
 
     def style_at(self, key: Key) -> Style:
         """The unit and decimals for a cell: its column's, or its row's where units run by row."""
-        return self.cell_styles.at(self.rows.position[key[0]], self.columns.position[key[1]])
+        style = self.cell_styles.at(self.rows.position[key[0]], self.columns.position[key[1]])
+        return replace(style, limit=limit) if (limit := self.limit_at(key)) else style
 
     def styles_of(self, chosen: NDArray[np.bool_], by_row: bool = False) -> list[Style]:
         """For each column, or each row, the style of the chosen numbers."""

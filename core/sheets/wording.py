@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from ..formats import Entry, Number, counted, shortened, show_number
+from ..formats import Entry, Number, counted, shortened, show_number, show_text
 from .axis import NOUNS, Side
 from .table import Key, Table
 
@@ -27,7 +27,7 @@ def entry_name(table: Table, entry: Entry) -> str:
     """A number as the grid shows it, quoted text, or "a gap"."""
     if isinstance(entry, Number):
         return show_number(entry, table.settings.decimal)
-    return f"“{shortened(entry.text)}”" if entry else "a gap"
+    return f"“{shortened(show_text(entry, table.settings.decimal))}”" if entry else "a gap"
 
 
 def lines_name(table: Table, side: Side, ids: Sequence[int]) -> str:

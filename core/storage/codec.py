@@ -43,6 +43,7 @@ STORED_SETTINGS = (
     "effort",
     "left_out",
     "ordinary",
+    "withheld",
 )
 
 

@@ -102,7 +102,7 @@ def test_other_ways_of_writing_it_give_the_same_table(text):
         ),
         ("North,70,80,90 / South,66,68,75", ",Column 1,Column 2,Column 3 / North,70,80,90 / South,66,68,75"),
         ("Math\tArt / North\t70\t50 / South\t66\t48", ",Math,Art / North,70,50 / South,66,48"),
-        (",A,B / a,<5,<5 / b,7,8 / c,9,10", ",A,B / a,<5,<5 / b,7,8 / c,9,10"),
+        (",A,B / a,?5,?5 / b,7,8 / c,9,10", ",A,B / a,?5,?5 / b,7,8 / c,9,10"),
         (
             "Title,Jobless / Code,MGSX / Unit,% / Released,in May / 1971,4.1 / 1972,4.3",
             ",Column 1 / 1971,4.1 / 1972,4.3",

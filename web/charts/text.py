@@ -48,12 +48,15 @@ def cell_text(cell: formats.Cell, style: formats.Style) -> CellText:
     if isinstance(entry, formats.Number):
         figure = formats.show_number(entry, style.decimal)
         return CellText(figure, f"<b>{figure}</b> entered")
+    limit = escaped(formats.show_text(entry, style.decimal)) if entry and formats.limit_of(entry) else ""
     if value is None:
-        return CellText("", "<br>".join(filter(None, ["No estimate", wrapped(reason or "")])))
+        return CellText(limit, "<br>".join(filter(None, [limit, "No estimate", wrapped(reason or "")])))
     figure = style.estimate(value, low, high)
     hover = f"<b>about {figure}</b> estimated"
     if low is not None and high is not None:
         hover += f"<br>likely {style.span(value, low, high)} (90%)"
+    if limit:
+        hover += f"<br>entered as {limit}"
     if reason:
         hover += f"<br>Weak: {reason}"
     return CellText(f"≈ {figure}", hover)

@@ -21,9 +21,10 @@ _CHARACTER_PIXELS = 7.4
 class GridCell(NamedTuple):
     """A cell as the grid's template writes it."""
 
-    kind: str  # entered, suspect, left-out, unreadable, absent, estimate, weak or blank
+    kind: str  # entered, suspect, left-out, unreadable, absent, limit, estimate, weak or blank
     text: str = ""
     detail: str | float | None = None  # An estimate or a rounded number in full, or else a reason.
+    about: str = ""  # A limit's estimate, as it is shown.
 
 
 def visible(table: sheets.Table, side: sheets.Side) -> tuple[int, ...]:
@@ -92,7 +93,7 @@ class Grid:
             *(estimates.totals("rows") + estimates.totals("columns") if estimates else ()),
         }
         for i, row, line in zip(self.down, rows, sheets.Block(table, estimates, rows, columns).cells, strict=True):
-            styles = [table.cell_styles.at(i, j) for j in self.across]
+            styles = [table.style_at((row, column)) for column in columns]
             cells = [
                 self._show(
                     cell, style, "left-out" if row in unfitted or j in unfitted else kinds.get((row, j), "entered")
@@ -108,6 +109,9 @@ class Grid:
             return GridCell(kind, formats.show_number(entry, style.decimal), formats.unrounded(entry))
         if entry == formats.ABSENT:
             return GridCell("absent", entry.text, entry.reason)
+        if entry and formats.limit_of(entry):
+            about = "" if value is None else style.estimate(value, low, high)
+            return GridCell("limit", formats.show_text(entry, style.decimal), reason if value is None else value, about)
         if entry:
             return GridCell("unreadable", entry.text, entry.reason)
         if value is None:

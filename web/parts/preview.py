@@ -131,7 +131,7 @@ class Preview:
             for place, n in entries.items()
             if isinstance(n, formats.Number)
         }
-        shown |= {place: text.text for place, text in source.texts.items()}
+        shown |= {place: formats.show_text(text, source.decimal) for place, text in source.texts.items()}
         columns = source.columns[:_RESULT_COLUMNS]
         lines = [
             [label, *(shown.get((i, j), "") for j in range(len(columns)))]

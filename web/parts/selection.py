@@ -14,6 +14,7 @@ class Selection:
     figure: str = ""
     span: str = ""
     sentences: tuple[str, ...] = ()
+    limit: str = ""  # As it was written.
 
 
 def describe(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selection:
@@ -69,10 +70,13 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
             return Selection(name, "entered", figure, sentences=(standing,))
         doubt = f"The rest of the table implies about {style.roughly(expected)}. Is it a typo?"
         return Selection(name, "suspect", figure, sentences=(doubt,))
-    if entry and entry != formats.ABSENT:
+    limit = formats.show_text(entry, style.decimal) if entry and formats.limit_of(entry) else ""
+    if entry and entry != formats.ABSENT and not limit:
         return Selection(name, "unreadable", f"“{entry.text}”", sentences=(entry.reason, "It is left out of the fit."))
     if value is None or fit.estimates is None:
-        return Selection(name, "blank", sentences=(reason or ("Estimating…" if fit.running else fit.error),))
+        return Selection(
+            name, "blank", sentences=(reason or ("Estimating…" if fit.running else fit.error),), limit=limit
+        )
     in_row = _entered(table, "rows", row)
     in_column = _entered(table, "columns", column).split()[0]
     sentences = [
@@ -86,4 +90,5 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
         span = style.span(value, low, high)
     if fit.running:
         sentences.append("Being estimated afresh…")
-    return Selection(name, "weak" if reason else "estimate", style.estimate(value, low, high), span, tuple(sentences))
+    kind = "weak" if reason else "estimate"
+    return Selection(name, kind, style.estimate(value, low, high), span, tuple(sentences), limit)

@@ -1,6 +1,7 @@
 """The HTTP calls that need no link."""
 
 import math
+from dataclasses import replace
 
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
@@ -18,7 +19,7 @@ blueprint = Blueprint("api", __name__, url_prefix="/api")
 def create() -> ResponseReturnValue:
     """Make a sheet, and answer with its links."""
     reading = api_reading()
-    table = sheets.Table.from_source(reading.table())
+    table = _table(reading)
     sheet = services().catalog.create(table)
     services().fits.follow(sheet.id, table)
     base = services().config.base_url or request.host_url.rstrip("/")
@@ -30,7 +31,7 @@ def create() -> ResponseReturnValue:
 def complete() -> Response:
     """Answer with the filled table, and store nothing."""
     reading = api_reading()
-    table = sheets.Table.from_source(reading.table())
+    table = _table(reading)
     sheets.check_dense(table)
     estimates = services().fits.current(table, services().config.export_wait)
     as_json = formats.FORMATS["json"]
@@ -38,3 +39,8 @@ def complete() -> Response:
         object(), math.prod(table.shape), lambda: as_json.write(sheets.filled(table, estimates, reading.notes))
     )
     return send_download(file, as_json.media_type)
+
+
+def _table(reading: formats.Reading) -> sheets.Table:
+    table = sheets.Table.from_source(reading.table())
+    return replace(table, settings=sheets.with_assumptions(table.settings, request.values))

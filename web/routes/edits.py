@@ -37,6 +37,13 @@ def write_cells() -> ResponseReturnValue:
     return {"revision": change.revision}
 
 
+@blueprint.post("/settings")
+def write_settings() -> ResponseReturnValue:
+    """A script's settings, by name."""
+    settings = json_from(raw_body())
+    return {"revision": visit().change(lambda draft, _log: sheets.write_settings(draft, settings)).revision}
+
+
 def _has_id(edit: Any) -> bool:
     change_id = edit.get("id") if isinstance(edit, dict) else None
     return isinstance(change_id, str) and change_id.isascii() and change_id.isalnum() and len(change_id) <= 64

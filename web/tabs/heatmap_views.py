@@ -84,7 +84,7 @@ class EnteredView(ValuesView):
 
     def _text(self, cell: formats.Cell, style: formats.Style, at: tuple[int, int]) -> CellText:
         text = cell_text(cell, style)
-        return text if cell.entry else CellText("", text.hover)
+        return text if isinstance(cell.entry, formats.Number) else CellText("", text.hover)
 
 
 class UncertaintyView(ValuesView):
@@ -156,7 +156,7 @@ class ResidualView(ValuesView):
         difference = cell.value - expected if residual else 0.0
         figure = self._tick(residual) if self._by_ratios else signed(style.roughly(difference))
         hover += f"<br>{figure} against an expected {style.roughly(expected, 3)}"
-        return CellText(figure if cell.entry else f"≈ {figure}", hover)
+        return CellText(f"≈ {figure}" if cell.estimated else figure, hover)
 
     def _tick(self, number: float) -> str:
         return signed(f"{np.expm1(min(number, 50)):z,.0%}" if self._by_ratios else self._style.roughly(number))

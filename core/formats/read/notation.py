@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from ..entries import Entry, Text
+from ..entries import LIMIT, Entry, Text
 from ..numbers import NOT_A_NUMBER, read_entry
 from ..records import read_with_error
 
@@ -51,7 +51,7 @@ def read_published(text: str, decimal: str) -> Entry:
     entry = read_entry(text[: 8 * _LONGEST], decimal)
     if isinstance(entry, Text) and (bare := _bare(text)) != text and any(map(str.isdecimal, bare)):
         found = read_entry(bare[: 8 * _LONGEST], decimal)
-        return Text(text, found.reason) if isinstance(found, Text) else found
+        return Text(text, found.reason) if isinstance(found, Text) and found.reason != LIMIT else found
     return entry
 
 

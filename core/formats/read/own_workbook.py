@@ -40,7 +40,7 @@ def clear_estimates(book: Workbook, findings: Findings) -> None:
         is_tinted = table.look_of[i][j] in tinted
         if float(f"{value:.10g}") != _rounded(value):  # More digits than anyone types.
             is_estimate = is_tinted or _rounded(value) in recorded
-        elif record and book.name not in ("Low", "High"):
+        elif record and book.name not in ("Low", "High", "Limits"):
             row, column = _labels(table, (i, j))
             is_known = row in rows and column in columns
             is_recorded = by_label.get((row, column)) == _rounded(value)

@@ -13,16 +13,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..entries import ABSENT, NUMBERS, UNITS, Entry, Number, Text
+from ..censoring import BACKWARDS, NO_WIDTH
+from ..entries import ABSENT, LIMIT, NUMBERS, UNITS, Entry, Number, Text
 from ..limits import checked_text
-from ..numbers import FORMULA, NOT_A_NUMBER
+from ..numbers import FORMULA, NOT_A_NUMBER, limit_of
 from .fields import Codes, Fields, Flags, Positions, numbered
+from .limit_cells import could_be_value, limits_among_values
 from .notation import read_published
 
 _ONES = bytes.maketrans(b"23456789", b"1" * 8)
 _INNER_ZERO = re.compile(rb"0(?:(?<=\d0)|(?<=\d[^\d\0]0))")  # A leading one stays: "0,500" has no thousands.
 _NOT_DIGITS = bytes(set(range(1, 256)) - set(b"0123456789"))
 _EXPONENT = re.compile(r"[\d.,][eE][-+−]?\d")
+_LIKE_LIMITS = (LIMIT, BACKWARDS, NO_WIDTH)  # A shape's digits cannot tell which of these its texts are.
 
 
 class Kind(IntEnum):
@@ -30,7 +33,7 @@ class Kind(IntEnum):
 
     BLANK = 0
     GAP = 1
-    NUMBER = 2  # Under either decimal mark.
+    NUMBER = 2  # Under either decimal mark. Also a limit that stands among values.
     WORD = 3
 
 
@@ -46,10 +49,25 @@ class Tokens:
         self._entries[","] = [read_published(s, ",") if "," in s or "." in s else entry for s, entry in pairs]
         self.kind_of = np.array(list(map(_kind, self.shapes, *self._entries.values())), np.uint8)[self.shape_of]
         self.kinds = self.kind_of[fields.codes]  # (rows, columns)
+        self._count_limits_as_numbers()
 
     def readable(self, decimal: str) -> Flags:
-        """For each shape, whether it is a number under this mark."""
-        return np.array([isinstance(entry, Number) for entry in self._entries[decimal]])
+        """For each shape, whether it is a number or a limit under this mark."""
+        return np.array([isinstance(entry, Number) or _is_like_limit(entry) for entry in self._entries[decimal]])
+
+    def _count_limits_as_numbers(self) -> None:
+        like_limits = np.array([any(map(_is_like_limit, pair)) for pair in zip(*self._entries.values(), strict=True)])
+        ends = np.zeros(len(self.kind_of), np.uint8)  # How many of a limit's ends are finite.
+        for code in np.flatnonzero(like_limits[self.shape_of] & (self.kind_of == Kind.WORD)).tolist():
+            text = self.fields.texts[code]
+            limit = limit_of(read_published(text, ".")) or limit_of(read_published(text, ","))
+            if limit and could_be_value(text):
+                ends[code] = math.isfinite(limit.at_least) + math.isfinite(limit.at_most)
+        if ends.any():
+            found = ends[self.fields.codes]
+            is_number = self.kinds == Kind.NUMBER
+            is_word = (self.kinds == Kind.WORD) & (found == 0)
+            self.kinds[limits_among_values(self.fields.codes, found > 0, found > 1, is_number, is_word)] = Kind.NUMBER
 
     def read(self, codes: Codes, decimal: str) -> tuple[NDArray[Any], dict[int, Text]]:
         """For each code an item of NUMBERS, whose value is NaN if it is none. Also the texts, by code."""
@@ -92,11 +110,15 @@ def _joined(texts: Sequence[str]) -> bytes:
     return "\0".join(texts).encode(errors="surrogatepass")
 
 
+def _is_like_limit(entry: Entry) -> bool:
+    return isinstance(entry, Text) and entry.reason in _LIKE_LIMITS
+
+
 def _kind(shape: str, *entries: Entry) -> Kind:
     if entries[0] is None or entries[0] == ABSENT:
         return Kind.GAP if shape else Kind.BLANK
     is_word = all(isinstance(entry, Text) and entry.reason in (NOT_A_NUMBER, FORMULA) for entry in entries)
-    return Kind.WORD if is_word else Kind.NUMBER
+    return Kind.WORD if is_word or any(map(_is_like_limit, entries)) else Kind.NUMBER
 
 
 def _rule(shape: str, entry: Entry) -> tuple[int, int, int, int]:

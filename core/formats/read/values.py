@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..entries import ABSENT, UNITS, Text
+from ..display import show_text
+from ..entries import ABSENT, LIMIT, UNITS, Text
 from ..limits import check_values
 from ..source import Place
 from ..wording import counted, listed
@@ -77,7 +78,9 @@ def read_values(
     if marks:
         findings.asides.append(f"Read as gaps: {listed(list(dict.fromkeys(marks.values())))}.")
     _remark_on_notation(tokens, counts, np.flatnonzero((per_shape > 0) & tokens.readable(decimal)), findings)
-    if unread := [text.text for text in texts.values() if text != ABSENT]:
+    if limits := [show_text(text, decimal) for text in texts.values() if text.reason == LIMIT]:
+        findings.asides.append(f"Read as limits in {counted(len(limits), 'cell')}: {listed([*dict.fromkeys(limits)])}.")
+    if unread := [text.text for text in texts.values() if text != ABSENT and text.reason != LIMIT]:
         examples = listed(list(dict.fromkeys(unread)))
         findings.remarks.append(f"Kept as text in {counted(len(unread), 'cell')}, and not fitted: {examples}.")
     return ParsedValues(numbers, texts, decimal, _standard_errors(tokens, codes, counts, decimal, findings))

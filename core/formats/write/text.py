@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..display import digits, show_number
-from ..entries import UNITS, Number
+from ..entries import LIMIT, UNITS, Number
 from ..filled import Filled, Picks
 from ..numbers import escaped
 from ..source import Source
@@ -21,6 +21,7 @@ from .workbook import write_workbook
 _Strings = NDArray[np.object_]
 _LINES_AT_ONCE = 20_000
 LONG_HEADER = ["row", "column", "value", "estimated", "low", "high", "weak"]
+LIMIT_COLUMN = "limit"  # It follows those, in a table that has limits.
 
 
 def _csv(*parts: Iterable[Sequence[object]]) -> bytes:
@@ -62,8 +63,16 @@ def _written(numbers: NDArray[Any], with_units: bool) -> list[str]:
 def _fields(entered: Source, gaps: _Strings, with_units: bool = False) -> _Strings:
     gaps[entered.numbers["row"], entered.numbers["column"]] = _written(entered.numbers, with_units)
     for place, text in entered.texts.items():
-        gaps[place] = escaped(text.text)
+        if not (gaps[place] and text.reason == LIMIT):  # A limit's estimate stays.
+            gaps[place] = escaped(text.text)
     return gaps
+
+
+def _limits(table: Filled, write: Callable[[str], str] = str) -> _Strings:
+    limits = np.full(table.entered.shape, None, object)
+    for place, text in table.limits.items():
+        limits[place] = write(text)
+    return limits
 
 
 def _wide(entered: Source, fields: _Strings) -> bytes:
@@ -93,16 +102,27 @@ def write_long(table: Filled) -> bytes:
     rows = _labels(entered.rows)
     columns = _labels(entered.columns)
     typed = _fields(entered, np.full(entered.shape, None, object))
+    typed[~np.isnan(table.estimates[0])] = None
+    limits = [_limits(table, escaped)] if table.limits else []
 
     def lines(batch: slice) -> Iterable[Sequence[object]]:
         i, j = np.divmod(np.arange(batch.start, batch.stop), len(columns))
         values, low, high = _floats(table.estimates[:, i, j])
         shown = np.where(typed[i, j].astype(bool), typed[i, j], values)
         estimated = np.where(np.isnan(table.estimates[0, i, j]), "false", "true")
-        parts = rows[i], columns[j], shown, estimated, low, high, table.reasons[i, j]
+        parts = (
+            rows[i],
+            columns[j],
+            shown,
+            estimated,
+            low,
+            high,
+            table.reasons[i, j],
+            *(texts[i, j] for texts in limits),
+        )
         return zip(*(part.tolist() for part in parts), strict=True)
 
-    return _csv([LONG_HEADER], _in_batches(typed.size, lines))
+    return _csv([LONG_HEADER + [LIMIT_COLUMN] * len(limits)], _in_batches(typed.size, lines))
 
 
 def write_entered_long(entered: Source) -> bytes:
@@ -148,6 +168,7 @@ def write_json(table: Filled) -> bytes:
         "low": low,
         "high": high,
         "weak": table.reasons,
+        **({"limits": _limits(table)} if table.limits else {}),
         "notes": table.notes,
     }
     return msgspec.json.encode(body, enc_hook=lambda array: list(array) if array.ndim > 1 else array.tolist())

@@ -11,15 +11,17 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...errors import InputError
 from ..display import Style, Styles
-from ..entries import ABSENT, ANY_DECIMALS, UNITS, Mark
+from ..entries import ABSENT, ANY_DECIMALS, LIMIT, UNITS, Mark
 from ..filled import Filled
 from ..source import Source
 
 # An import looks for these words and colours, also in workbooks of earlier versions.
 LEGEND = "Estimates are in tinted italics, weak ones fainter. The sheets Low and High hold their 90% ranges."
+_LIMITS_LEGEND = "Limits stand as they were written. The sheet Limits holds their estimates."
 DECIMAL_COMMA = "The sheet writes its numbers with a decimal comma."
 COLOURS = {"estimate": "#2B55C7", "weak": "#667399", "left out": "#5C6475", "confirmed": "#17663A"}
 
@@ -28,6 +30,7 @@ _MARK_LEGENDS = {
     Mark.CONFIRMED: "A green value looked like a typo, and someone confirmed it.",
 }
 _MARK_LOOKS: dict[int, str] = {Mark.NONE: "entered", Mark.LEFT_OUT: "left out", Mark.CONFIRMED: "confirmed"}
+_TEXT_LOOKS = {ABSENT.reason: "absent", LIMIT: "limit"}
 _LABEL = {"bold": True, "text_wrap": True}
 _HEADER = _LABEL | {"align": "right", "bottom": 1}
 _LEFT_OUT = {"font_color": COLOURS["left out"], "bg_color": "#ECEEF3"}
@@ -37,6 +40,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "weak": {"italic": True, "font_color": COLOURS["weak"], "bg_color": "#F6F8FF"},
     "confirmed": {"font_color": COLOURS["confirmed"]},
     "left out": _LEFT_OUT,
+    "limit": {"align": "right"},
     "absent": _LEFT_OUT | {"align": "right"},
     "unreadable": {"font_color": "#B42318", "align": "right"},
     "words": {"text_wrap": True, "valign": "top"},
@@ -87,11 +91,12 @@ def _write_sheets(book: Any, table: Filled) -> None:
     _write_notes(book.add_worksheet("Notes"), table, look)
     record = _with_header(book, "Estimates", entered, widths, look)
     record.hide()
+    limits = [_with_header(book, "Limits", entered, widths, look)] if _is_limit(entered).any() else []
     write_entered = _entered_writer(values, entered, look)
-    write_estimates = _estimates_writer([values, record, low, high], table, look)
+    write_estimates = _estimates_writer([values, record, low, high, *limits], table, look)
     left_out = set(entered.left_out_rows)
     for i, label in enumerate(entered.rows):
-        for sheet in (values, low, high, weak, record):
+        for sheet in (values, low, high, weak, record, *limits):
             sheet.write_string(i + 1, 0, label, look("label left out" if i in left_out else "label"))
         write_entered(i)
         write_estimates(i)
@@ -118,20 +123,24 @@ def _entered_writer(sheet: Any, entered: Source, look: Any) -> Callable[[int], N
                 value = exact.scaleb(-2)
             sheet.write_number(i + 1, j + 1, _Exact(value), look(_MARK_LOOKS[mark], decimals, UNITS[unit]))
         for j, text in texts.get(i, ()):
-            sheet.write_string(i + 1, j + 1, text.text, look("absent" if text == ABSENT else "unreadable"))
+            sheet.write_string(i + 1, j + 1, text.text, look(_TEXT_LOOKS.get(text.reason, "unreadable")))
 
     return write
 
 
 def _estimates_writer(sheets: list[Any], table: Filled, look: Any) -> Callable[[int], None]:
-    """A function that writes a row's estimates into the table, the record, and the sheets of lows and of highs."""
+    """A function that writes a row's estimates into the table, the record, and the sheets Low, High and Limits."""
     styles, by_row = _estimate_styles(table.entered)
     looks = np.array([[look(name, s.decimals, s.unit) for s in styles] for name in ("estimate", "weak")], object)
     scales = np.array([100 if style.unit == "%" else 1 for style in styles])
     is_weak = table.reasons.astype(bool).astype(np.int8)
+    is_limit = _is_limit(table.entered)
 
     def write(i: int) -> None:
-        for sheet, row in zip(sheets, table.estimates[[0, 0, 1, 2], i], strict=True):
+        values, low, high = table.estimates[:, i]
+        of_gaps = np.where(is_limit[i], np.nan, values)
+        of_limits = np.where(is_limit[i], values, np.nan)
+        for sheet, row in zip(sheets, (of_gaps, of_gaps, low, high, of_limits), strict=False):
             j = np.flatnonzero(~np.isnan(row))
             line = i if by_row else j
             parts = j + 1, row[j] / scales[line], looks[is_weak[i, j], line]
@@ -141,11 +150,19 @@ def _estimates_writer(sheets: list[Any], table: Filled, look: Any) -> Callable[[
     return write
 
 
+def _is_limit(entered: Source) -> NDArray[np.bool_]:
+    is_limit = np.zeros(entered.shape, bool)
+    for place, text in entered.texts.items():
+        is_limit[place] = text.reason == LIMIT
+    return is_limit
+
+
 def _write_notes(sheet: Any, table: Filled, look: Any) -> None:
     entered = table.entered
     has_lines = bool(entered.left_out_rows or entered.left_out_columns)
     marks = [mark for mark in _MARK_LEGENDS if mark in entered.numbers["mark"] or (mark == Mark.LEFT_OUT and has_lines)]
     legends = [LEGEND, *map(_MARK_LEGENDS.__getitem__, marks), DECIMAL_COMMA * (entered.decimal == ",")]
+    legends.append(_LIMITS_LEGEND * bool(_is_limit(entered).any()))
     sheet.set_column(0, 0, 120)
     for i, note in enumerate(filter(None, [entered.title, entered.description, *legends, *table.notes])):
         sheet.write_string(i, 0, note, look("words"))

@@ -5,8 +5,9 @@ from itertools import product
 from ...errors import InputError
 from ...formats import ABSENT, Entry, Mark, Number, counted
 from ..axis import Side
+from ..settings import read_limit
 from ..table import Key
-from ..wording import cell_name, lines_name
+from ..wording import cell_name, entry_name, lines_name
 from .draft import Draft
 from .lines import present
 
@@ -42,6 +43,21 @@ def mark_cells(draft: Draft, rows: list[int], columns: list[int], mark: str) -> 
     draft.set_cells(wanted)
     name = cell_name(draft.table, changed[0]) if len(changed) == 1 else counted(len(changed), "cell")
     return _SUMMARIES[mark].format(name)
+
+
+def limit_gaps(draft: Draft, rows: list[int], columns: list[int], text: str) -> str:
+    """Write one limit into the gaps of a block."""
+    limit = read_limit(text, draft.table.settings.decimal)
+    rows = present(draft, "rows", rows)
+    columns = present(draft, "columns", columns)
+    held = draft.table.entries(rows, columns)
+    gaps = len(rows) * len(columns) - len(held)
+    if not gaps:
+        raise InputError("The selection holds no gap that this would change.")
+    if gaps > MAX_ABSENT:
+        raise InputError(f"At most {MAX_ABSENT:,} gaps can be given a limit at once.")
+    draft.set_cells({key: limit for key in product(rows, columns) if key not in held})
+    return f"Marked {counted(gaps, 'gap')} as withheld for being {entry_name(draft.table, limit)}"
 
 
 def mark_lines(draft: Draft, side: Side, ids: list[int], left_out: bool) -> str:

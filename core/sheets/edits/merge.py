@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formats import Entry, Mark, Number, Source, Text, counted, listed, match_labels, show_number
+from ...formats import Entry, Mark, Number, Source, Text, counted, limit_of, listed, match_labels, show_number
 from ..axis import NOUNS, SIDES, Side
 from ..block import Block
 from ..estimates import Estimates
@@ -53,7 +53,9 @@ class MergePlan:
         held = table.entries(rows.values(), columns.values())
         for (i, j), entry in source.entries().items():
             key = rows.get(i, 0), columns.get(j, 0)
-            old = held.get(key)
+            old = table.limits.get(key) or held.get(key)
+            if old is None and table.withheld and limit_of(entry) == table.withheld:
+                continue
             if isinstance(old, Number) and isinstance(entry, Text):
                 plan.kept[key] = old, entry
             elif not _is_same(old, entry):

@@ -9,6 +9,7 @@ Besides `id`, `kind` and the fields of its kind, any edit may have:
     age                     how many milliseconds ago it was made
 """
 
+import json
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -61,8 +62,16 @@ class _Kind(NamedTuple):
     reads_history: bool = False  # Then it gets that after the draft.
 
 
-def _set_setting(draft: Draft, name: str, text: str) -> str:
-    value = read_setting(name, text, draft.table.settings.decimal)
+def write_settings(draft: Draft, settings: Any) -> str:
+    """A script's JSON object of settings. Its numbers have a decimal point, and null clears one."""
+    if not (isinstance(settings, dict) and settings) or any(isinstance(v, list | dict) for v in settings.values()):
+        raise InputError('The body must be a JSON object of settings, such as {"withheld": "<5"}.')
+    texts = {name: v if isinstance(v, str) else "" if v is None else json.dumps(v) for name, v in settings.items()}
+    return ". ".join(_set_setting(draft, name, text, ".") for name, text in texts.items())
+
+
+def _set_setting(draft: Draft, name: str, text: str, decimal: str = "") -> str:
+    value = read_setting(name, text, decimal or draft.table.settings.decimal)
     draft.set_setting(name, value)
     noun = SETTING_NAMES[name]
     if isinstance(value, bool):
@@ -85,6 +94,7 @@ _KINDS = {
     "sort": _Kind(lines.sort, ("side", "by", "descending")),
     "transpose": _Kind(lines.transpose),
     "mark_cells": _Kind(marks.mark_cells, ("rows", "columns", "mark")),
+    "limit_gaps": _Kind(marks.limit_gaps, ("rows", "columns", "text")),
     "mark_lines": _Kind(marks.mark_lines, ("side", "ids", "left_out")),
     "setting": _Kind(_set_setting, ("name", "text")),
     "undo": _Kind(undo, ("change",), reads_history=True),

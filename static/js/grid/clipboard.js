@@ -6,6 +6,7 @@ import { fetchCellsNow } from "../sheet/live.js";
 import { hint } from "../sheet/notices.js";
 import { change } from "../sheet/undo.js";
 import { clear } from "./commands.js";
+import { isEstimate } from "./draft.js";
 import { cancel, editor, isEditing, refuse } from "./editor.js";
 import { isCurrent, saved } from "./saved.js";
 import { activeName, activePlace, hasSelection, range, select } from "./selection.js";
@@ -51,13 +52,13 @@ function copy(event) {
     for (const cell of line) {
       const copied = Object.assign(row.insertCell(), { textContent: safeText(cell) });
       if (cell.exact) copied.dataset.exact = cell.exact;
-      if (!cell.estimate) continue;
+      if (!isEstimate(cell)) continue;
       copied.setAttribute("style", ESTIMATE_STYLE);
       copied.dataset.estimate = "";
     }
   }
   const asText = (textOf) => joinBlock(lines.map((line) => line.map(textOf)));
-  markAsOurs(table, `${asText((cell) => (cell.estimate ? "" : cell.text))}\n`, saved.decimal);
+  markAsOurs(table, `${asText((cell) => (isEstimate(cell) ? "" : cell.text))}\n`, saved.decimal);
   event.clipboardData.setData("text/plain", asText(safeText));
   event.clipboardData.setData("text/html", `<meta charset="utf-8">${table.outerHTML}`);
   return true;

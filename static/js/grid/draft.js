@@ -14,7 +14,9 @@ const NUMBERS = ["entered", "suspect", "left-out"];
 const inverses = new Map();
 export const forgetInverse = (editId) => inverses.delete(editId);
 
-export const isEntered = (cell) => cell.text !== "" && !cell.estimate;
+/** Whether its text is an estimate. A limit has one too, but its text is what was written. */
+export const isEstimate = (cell) => Boolean(cell.estimate) && cell.kind !== "limit";
+export const isEntered = (cell) => cell.text !== "" && !isEstimate(cell);
 
 export class Draft {
   ids = { ...saved.ids };
@@ -239,6 +241,8 @@ const EFFECTS = {
   sort,
   transpose: (draft) => draft.transpose(),
   mark_cells: (draft, { rows, columns, mark }) => draft.changeCells(rows, columns, (cell) => marked(cell, mark)),
+  limit_gaps: (draft, { rows, columns, text }) =>
+    draft.changeCells(rows, columns, (cell) => cell !== UNKNOWN && !isEntered(cell) && { kind: "limit", text }),
   mark_lines: markLines,
   setting: (draft, { name, text }) => draft.setText(name, text),
 };

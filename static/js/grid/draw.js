@@ -58,14 +58,20 @@ function drawRow(row, position, columns, widths) {
 }
 
 function lookOf(row, column, widths) {
-  const { kind, text, estimate, title } = contentAt({ rows: row, columns: column });
+  const { kind, text, estimate, about, title } = contentAt({ rows: row, columns: column });
   if (kind === "spare") {
     const invitation = row === LABELS ? "New column" : column === LABELS ? "New row" : undefined;
     return { tag: "TD", attributes: { class: kind, "aria-label": invitation }, text };
   }
   const unsent = draft.isUnsent(row, column) ? " unsent" : "";
   if (kind !== "label") {
-    const attributes = { role: "gridcell", class: kind + unsent, title, "data-estimate": estimate };
+    const attributes = {
+      role: "gridcell",
+      class: kind + unsent,
+      title,
+      "data-estimate": estimate,
+      "data-about": about,
+    };
     if (kind === "unreadable") attributes["aria-invalid"] = "true";
     if (kind === "unknown") attributes["aria-label"] = "Not loaded";
     return { tag: "TD", attributes, text };

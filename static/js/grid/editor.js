@@ -5,6 +5,7 @@ import { $, SIDES, SPARE, bySide, canEdit, emit, hasMouse, randomId } from "../p
 import { tell } from "../sheet/notices.js";
 import { change } from "../sheet/undo.js";
 import { saved } from "./saved.js";
+import { isEstimate } from "./draft.js";
 import { activeIds, activeName, activePlace, deletedSide, hasSelection, holdIds } from "./selection.js";
 import { shortened } from "./text.js";
 import { boxOf, contentAt, reveal, scroller } from "./view.js";
@@ -33,8 +34,8 @@ function begin(original) {
 
 export function amend() {
   if (!canEdit || editing || !hasSelection()) return;
-  const { text, estimate } = contentAt(activeIds());
-  editor.value = estimate ? "" : text;
+  const cell = contentAt(activeIds());
+  editor.value = isEstimate(cell) ? "" : cell.text;
   begin(editor.value);
   focusGrid();
 }

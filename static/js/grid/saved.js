@@ -77,7 +77,8 @@ export function takeCells(grid, state) {
       const { className: kind, textContent: text, title } = cell;
       const estimate = cell.getAttribute("data-estimate");
       const exact = cell.getAttribute("data-exact");
-      saved.cells.set(row, columns[place], { kind, text, title, estimate, exact, era });
+      const about = cell.getAttribute("data-about");
+      saved.cells.set(row, columns[place], { kind, text, title, estimate, exact, about, era });
     });
   }
 }

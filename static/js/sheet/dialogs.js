@@ -90,6 +90,7 @@ function summaryOf({ kind, text, side, name, rows, columns, where, isRedo }) {
     sort: `Sorted the ${side}`,
     transpose: "Swapped rows and columns",
     mark_cells: `Marked ${count}`,
+    limit_gaps: `Marked the gaps in ${count} as “${excerpt}”`,
     mark_lines: `Marked ${side}`,
     setting: `Set the ${name} to “${excerpt}”`,
     undo: isRedo ? "Redid a change" : "Undid a change",

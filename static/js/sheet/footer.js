@@ -1,5 +1,6 @@
 // The bar under the grid, in which the server describes the selected cell.
 
+import { isEstimate } from "../grid/draft.js";
 import { activeIds, activeName, hasSelection } from "../grid/selection.js";
 import { contentAt, draft } from "../grid/view.js";
 import { $, LABELS, element, urls } from "../page.js";
@@ -17,9 +18,9 @@ let waiting;
 function describeLocally() {
   const line = element("p");
   if (hasSelection()) {
-    const { kind, text, estimate } = contentAt(activeIds());
+    const cell = contentAt(activeIds());
     line.append(element("strong", { textContent: activeName() }));
-    if (text && kind !== "label") line.append(`: ${estimate ? "about " : ""}${text}`);
+    if (cell.text && cell.kind !== "label") line.append(`: ${isEstimate(cell) ? "about " : ""}${cell.text}`);
   } else line.append("No cell is selected.");
   $("#selection").replaceChildren(line);
 }

@@ -4,6 +4,7 @@ import "../grid/clipboard.js";
 import "../grid/pointer.js";
 import "./export.js";
 import "./import.js";
+import "./withheld.js";
 import { drawCells, drawSelection, highlight, needsDrawing } from "../grid/draw.js";
 import { isEditing, placeEditor, returnFocus } from "../grid/editor.js";
 import { turnKeys } from "../grid/keys.js";

@@ -1,9 +1,11 @@
 """The JSON bodies that scripts send."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ....errors import InputError
-from ...entries import ABSENT, Entry, Text
+from ...censoring import BACKWARDS, NO_WIDTH
+from ...entries import ABSENT, LIMIT, Entry, Text
 from ...limits import check_lines
 from ...numbers import read_entry
 from ...source import Source
@@ -27,6 +29,11 @@ def read_payload(body: Any) -> Source:
     entries |= dict.fromkeys(_places(body.get("estimated"), True)) | dict.fromkeys(
         _places(body.get("weak"), ABSENT.reason), ABSENT
     )
+    entries |= {
+        (i, j): _number(text, f"limits[{i}][{j}]")
+        for (i, j), text in _items(body.get("limits"))
+        if text is not None and entries.get((i, j)) is None
+    }
     entries = {(i, j): entry for (i, j), entry in entries.items() if i < len(rows) and j < len(columns)}
     title, description = (_label(body.get(name, ""), f'"{name}"') for name in ("title", "description"))
     return Source.of(rows, columns, entries, title=title, description=description)
@@ -47,8 +54,12 @@ def read_cell_list(body: Any) -> dict[tuple[str, str], Entry]:
 
 def _places(lines: Any, wanted: object) -> list[tuple[int, int]]:
     """Where a part of the table JSON holds `wanted`. By these, a table that comes back has gaps for its estimates."""
+    return [place for place, item in _items(lines) if item == wanted]
+
+
+def _items(lines: Any) -> Iterator[tuple[tuple[int, int], Any]]:
     rows = [(i, line) for i, line in enumerate(lines if isinstance(lines, list) else []) if isinstance(line, list)]
-    return [(i, j) for i, line in rows for j, item in enumerate(line) if item == wanted]
+    return (((i, j), item) for i, line in rows for j, item in enumerate(line))
 
 
 def _labels(body: dict[str, Any], name: str, count: int) -> list[str]:
@@ -67,9 +78,15 @@ def _label(label: Any, where: str) -> str:
 
 
 def _number(value: Any, where: str) -> Entry:
+    """A number, or a limit as text."""
+    if isinstance(value, str) and isinstance(text := read_entry(value), Text):
+        if text.reason == LIMIT:
+            return text
+        if text.reason in (BACKWARDS, NO_WIDTH):
+            raise InputError(f"{where} is {text.text:.40}. {text.reason}")
     entry = read_entry(repr(value).removesuffix(".0")) if type(value) in (int, float) else None
     if entry is None:
-        raise InputError(f"{where} must be a number or null, not {value!r:.40}.")
+        raise InputError(f'{where} must be a number or null, or a limit such as "<5", not {value!r:.40}.')
     if isinstance(entry, Text):
         raise InputError(f"{where} is {entry.text:.40}. {entry.reason}")
     return entry

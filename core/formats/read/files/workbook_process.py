@@ -21,7 +21,7 @@ import msgspec
 
 MEMORY_BYTES = 1_500_000_000
 # The worksheets that stand beside the table in a workbook that Gapsheet wrote.
-COMPANIONS = ("Low", "High", "Weak", "Notes", "Estimates", "Units")
+COMPANIONS = ("Low", "High", "Weak", "Notes", "Estimates", "Units", "Limits")
 
 
 class Look(NamedTuple):

@@ -11,6 +11,7 @@ from ...limits import MAX_RECORDS, check_lines, checked_text
 from ...records import Records
 from ...source import Source
 from ...wording import counted, listed
+from ...write.text import LIMIT_COLUMN
 from ..choices import Choices
 from ..fields import Codes, Fields, Flags, Positions
 from ..findings import Findings
@@ -35,6 +36,8 @@ def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
     codes = fields.spread(body, roles.values)[:, 0]
     if roles.is_own:
         codes = _without_estimates(fields, codes, fields.codes[body, 3], findings)
+        if LIMIT_COLUMN in header:
+            codes = np.where(codes > 0, codes, fields.codes[body, header.index(LIMIT_COLUMN)])
         choices = replace(choices, gap_codes=choices.gap_codes or NO_CODES)
     rows, columns = sides = _sides(tokens, body, tokens.kind_of[codes] == Kind.NUMBER, roles, choices, findings)
     lines = np.flatnonzero((rows.positions >= 0) & (columns.positions >= 0))

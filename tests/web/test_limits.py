@@ -1,0 +1,78 @@
+import io
+import json
+import secrets
+
+import openpyxl
+import pytest
+
+from tests.support import run_command
+
+TABLE = """School,Law,Art,Math,Music
+North,70000,50000,80000,41000
+East,66000,<30k,77000,39000
+South,40-50k,41000,69000,
+West,75000,55000,>150k,45000
+Lake,68000,,79000,40000
+Hill,62000,44000,72000,36000"""
+
+
+def create(server, content, name="pay.csv", **parameters):
+    answer = server.http.post("/api/sheets", files={"file": (name, content)}, params=parameters)
+    return answer.raise_for_status().json()["edit_url"]
+
+
+def edit(server, url, **fields):
+    edits = json.dumps([{"id": secrets.token_hex(4), **fields}])
+    return server.http.post(f"{url}/edits", data={"edits": edits}).raise_for_status().text
+
+
+@pytest.fixture
+def url(server):
+    return create(server, TABLE)
+
+
+@pytest.mark.parametrize("name", ["entered.csv", "long.csv", "table.json", "table.xlsx"])
+def test_limits_survive_an_export_and_an_import(server, url, name):
+    again = create(server, server.http.get(f"{url}/{name}").content, name)
+    assert server.entered(again) == TABLE.splitlines()[1:]
+
+
+def test_the_grid_shows_a_limit_as_written_with_its_estimate(server, url):
+    table = server.table(url)
+    page = server.http.get(url).text
+    assert page.count('class="limit"') == page.count("data-about=") == 3
+    assert ">&lt;30k<" in page
+    assert "aria-invalid" not in page
+    assert not any("Not read" in note for note in table["notes"])
+    assert "<b>40-50k</b> as entered" in server.http.get(f"{url}/cell?row=3&column=7").text
+
+
+def test_every_export_has_the_estimate_of_a_limit(server, url):
+    value = server.table(url)["values"][2][0]
+    assert float(server.http.get(f"{url}/table.csv").text.splitlines()[3].split(",")[1]) == pytest.approx(value)
+    book = openpyxl.load_workbook(io.BytesIO(server.http.get(f"{url}/table.xlsx").content))
+    assert (book["Table"]["B4"].value, book["Limits"]["B4"].value) == ("40-50k", pytest.approx(value))
+
+
+def test_the_selected_gaps_get_a_limit_and_numbers_stay(server, url):
+    edit(server, url, kind="limit_gaps", rows=[3, 4], columns=[9, 10], text="<20k")
+    assert server.entered(url)[2:5] == ["South,40-50k,41000,69000,<20k", *TABLE.splitlines()[4:6]]
+    assert "Write a limit" in edit(server, url, kind="limit_gaps", rows=[5], columns=[8], text="20")
+
+
+def test_a_script_is_told_what_is_wrong_with_a_limit(server, url):
+    assert server.write(url, "Lake", "Art", "≥ 60").is_success
+    assert "backwards" in server.write(url, "Lake", "Art", "50-40k").text
+    for body, words in [({"withheld": 5}, "Write a limit"), ({"luck": 1}, "no setting"), ([], "JSON object")]:
+        answer = server.http.post(f"{url}/settings", json=body)
+        assert (answer.status_code, words in answer.text) == (400, True)
+
+
+def test_the_setting_for_all_gaps_is_the_same_through_every_interface(server, url, tmp_path):
+    server.http.post(f"{url}/settings", json={"withheld": "<35k"}).raise_for_status()
+    table = server.table(url)
+    (tmp_path / "pay.csv").write_text(TABLE)
+    written = json.loads(run_command("fill", tmp_path / "pay.csv", "--withheld", "<35k", "--format", "json").stdout)
+    assert table["values"] == server.table(create(server, TABLE, withheld="<35k"))["values"] == written["values"]
+    assert [table["limits"][4][1], table["limits"][3][2]] == ["<35k", ">150k"]
+    assert "Every other gap is taken to be withheld for being <35k." in table["notes"]
