@@ -116,6 +116,8 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--method", default="auto", help="auto (the default), svd, sgd or average."),
         click.option("--effort", type=int, metavar="1-10", help="How long auto works on a large table. Default: 5."),
         click.option("--withheld", metavar="LIMIT", help="A limit that holds for every gap, as in '<5' or '>150k'."),
+        click.option("--totals", metavar="WORD", help="include-gaps, known-only, or auto (the default)."),
+        click.option("--shape", metavar="WORD", help="auto (the default), or none to assume no symmetry or order."),
         *(click.option(name, metavar=metavar, help=f"{words} Default: guessed.") for name, metavar, words in _READING),
         *(click.option(name, metavar=metavar, help=words) for name, metavar, words in _PIVOTING),
     ]

@@ -12,6 +12,7 @@ from .estimates import Estimates
 from .outputs import check_dense, check_picks, filled, picks, without_spare
 from .report import column_accuracy, overall_style, report
 from .settings import with_assumptions
+from .summing import summed
 from .table import Table
 from .task import Task
 from .wording import cell_name
@@ -41,6 +42,7 @@ __all__ = [
     "picks",
     "report",
     "restore",
+    "summed",
     "with_assumptions",
     "without_estimates",
     "without_spare",

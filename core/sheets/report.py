@@ -9,6 +9,7 @@ from threading import Condition
 import numpy as np
 from cachetools import LRUCache, cached
 
+from ..estimate import MAX_CELLS
 from ..formats import ABSENT, ANY_DECIMALS, Mark, Style, counted
 from .axis import SIDES
 from .block import Block
@@ -142,4 +143,6 @@ def _limits(table: Table) -> list[str]:
     if table.withheld:
         limit = table.settings.withheld_as_written
         notes.append(f"Every {'other ' * bool(table.limits)}gap is taken to be withheld for being {limit}.")
+    elif table.settings.withheld:
+        notes.append(f"The limit of all gaps is not applied: the table has more than {MAX_CELLS:,} cells.")
     return notes

@@ -34,8 +34,10 @@ SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "lower": "lower bound",
     "upper": "upper bound",
     "withheld": "limit of all gaps",
+    "totals": "kind of totals",
+    "shape": "shape",
 }
-ASSUMPTIONS = ("withheld",)  # What a script or a command may say of the table that it sends.
+ASSUMPTIONS = ("withheld", "totals", "shape")  # What a script or a command may say of the table that it sends.
 _TEXT_LIMITS = {"title": MAX_TEXT, "description": MAX_DESCRIPTION, "corner": MAX_TEXT, "method": 20}
 _HOW_TO_LIMIT = "Write a limit, such as <5, >150k or 40-50k."
 _LIFTED = {"lower": -math.inf, "upper": math.inf}
@@ -58,11 +60,13 @@ class SheetSettings:
     upper: float | None = None
     effort: int | None = None
     withheld: str = ""  # A limit that holds for every gap, such as "<5", with a decimal point.
+    totals: str = "auto"
+    shape: str = "auto"
     left_out: list[int] = field(default_factory=list)  # Ids of the lines that are kept out of the fit,
     ordinary: list[int] = field(default_factory=list)  # and of those that are fitted even if they look like totals.
 
     def __post_init__(self) -> None:
-        Settings(self.method, self.rank, self.rate, self.steps, self.lower, self.upper, self.effort)
+        Settings(self.method, self.rank, self.rate, self.steps, self.lower, self.upper, self.effort, self.totals, self.shape)
 
     @property
     def heading(self) -> str:
@@ -77,7 +81,7 @@ class SheetSettings:
     def for_fit(self) -> Settings:
         """Without what the method ignores, so that those settings cause no refit."""
         chosen = {name: getattr(self, name) for name in DEFAULTS[self.method]}
-        return Settings(self.method, lower=self.lower, upper=self.upper, **chosen)
+        return Settings(self.method, lower=self.lower, upper=self.upper, totals=self.totals, shape=self.shape, **chosen)
 
 
 def read_setting(name: str, text: str, decimal: str = ".") -> Any:
@@ -86,6 +90,8 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
         return checked_text(text, _TEXT_LIMITS[name])
     if name == "decimal" and text in DECIMAL_MARKS:
         return text
+    if name in ("totals", "shape"):
+        return checked_text(text, 20) or "auto"
     if name == "withheld":
         return read_limit(text, decimal).text if text.strip() else ""
     if name == "blank_weak":

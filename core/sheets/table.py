@@ -138,8 +138,8 @@ class Table:
 
     @cached_property
     def withheld(self) -> Limit | None:
-        """The limit that is set for all the gaps."""
-        return limit_of(read_entry(self.settings.withheld))
+        """The limit that is set for all the gaps. A large table has too many for that."""
+        return None if self.is_large else limit_of(read_entry(self.settings.withheld))
 
     def limit_at(self, key: Key) -> Limit | None:
         """The limit that an estimate in this cell keeps to."""

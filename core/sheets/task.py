@@ -9,7 +9,8 @@ import numpy as np
 
 from ..caching import cached_per_object
 from ..estimate import MAX_CELLS, VERSION, Dimension, Observations, Settings
-from ..formats import ABSENT, UNITS, Mark
+from ..estimate.numerics.arrays import Floats
+from ..formats import ABSENT, UNITS, Mark, limit_of
 from .axis import Indices, Side, locate
 from .table import Table
 
@@ -43,6 +44,7 @@ class Task:
             unit_codes=table.numbers["unit"][table.fitted],
             units=UNITS,
             absent=absent[(absent >= 0).all(1)],
+            limits=_limits(table, row_ids, column_ids),
         )
         settings = table.settings.for_fit()
         content_key = observations.digest()
@@ -67,3 +69,22 @@ def _fitted_lines(table: Table, side: Side) -> tuple[Indices, Dimension]:
     kept = ~np.isin(ids, table.settings.left_out)
     ordinary = np.flatnonzero(np.isin(ids[kept], table.settings.ordinary))
     return ids[kept], Dimension.of(list(compress(axis.labels, kept)), ordinary)
+
+
+def _limits(table: Table, row_ids: Indices, column_ids: Indices) -> Floats:
+    """(limits, 4): the position among these rows and columns, and the two ends. A cell's own limit replaces the one
+    for all gaps, which holds neither for a cell with anything in it nor in a line that nobody has used."""
+    ids = np.array(list(table.limits), np.int64).reshape(-1, 2)
+    ends = np.array([limit[:2] for limit in map(limit_of, table.limits.values()) if limit]).reshape(-1, 2)
+    limits = np.column_stack([locate(ids[:, 0], row_ids), locate(ids[:, 1], column_ids), ends])
+    limits = limits[(limits[:, :2] >= 0).all(1)]
+    if not table.withheld:
+        return limits
+    is_gap = ~np.isin(row_ids, table.spare("rows"))[:, None] & ~np.isin(column_ids, table.spare("columns"))
+    texts = np.array(list(table.texts), np.int64).reshape(-1, 2)
+    rows = locate(np.concatenate([table.numbers["row"], texts[:, 0]]), row_ids)
+    columns = locate(np.concatenate([table.numbers["column"], texts[:, 1]]), column_ids)
+    is_fitted = (rows >= 0) & (columns >= 0)
+    is_gap[rows[is_fitted], columns[is_fitted]] = False
+    gaps = np.argwhere(is_gap)
+    return np.vstack([limits, np.column_stack([gaps, np.tile(table.withheld[:2], (len(gaps), 1))])])

@@ -44,6 +44,8 @@ STORED_SETTINGS = (
     "left_out",
     "ordinary",
     "withheld",
+    "totals",
+    "shape",
 )
 
 

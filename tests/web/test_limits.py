@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import secrets
 
 import openpyxl
@@ -76,3 +77,25 @@ def test_the_setting_for_all_gaps_is_the_same_through_every_interface(server, ur
     assert table["values"] == server.table(create(server, TABLE, withheld="<35k"))["values"] == written["values"]
     assert [table["limits"][4][1], table["limits"][3][2]] == ["<35k", ">150k"]
     assert "Every other gap is taken to be withheld for being <35k." in table["notes"]
+
+
+def test_estimates_and_ranges_keep_to_their_limits(server, url):
+    server.set(url, withheld="<35k")
+    table = server.table(url)
+    limits = {(1, 1): (0, 30e3), (2, 0): (40e3, 50e3), (3, 2): (150e3, 1e9), (2, 3): (0, 35e3), (4, 1): (0, 35e3)}
+    for (i, j), (least, most) in limits.items():
+        assert least <= table["low"][i][j] < table["values"][i][j] < table["high"][i][j] <= most
+
+
+def test_a_selection_has_a_sum_and_a_mean_with_ranges(server, url):
+    table = server.table(url)
+
+    def figures(query):
+        found = re.findall(r"<b[^>]*>([^<]+)</b>", server.http.get(f"{url}/cell?{query}").text)
+        return [float(word.replace(",", "")) for text in found for word in text.split(" to ")]
+
+    assert figures("rows=0-1,5-5&columns=0-0") == [198_000, 66_000]
+    total, low, high, mean, *_ = figures("rows=0-5&columns=1-1")
+    ends = [sum(line[1] for line in table[name]) for name in ("low", "values", "high")]
+    assert total == pytest.approx(ends[1], rel=0.01) == pytest.approx(6 * mean, rel=0.02)
+    assert ends[0] < low < total < high < ends[2]

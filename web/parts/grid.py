@@ -56,6 +56,13 @@ def _positions(runs: str, length: int) -> tuple[int, ...]:
     return tuple(sorted(positions))
 
 
+def requested_lines(table: sheets.Table, side: sheets.Side) -> list[int]:
+    """The ids of the lines at the request's positions that pass its filters."""
+    ids = table.axis(side).ids
+    passing = set(visible(table, side))
+    return [ids[at] for at in _positions(request.args.get(side, ""), len(ids)) if ids[at] in passing]
+
+
 def _runs(is_chosen: NDArray[np.bool_]) -> list[list[int]]:
     """The first position of each run, and the one after its last."""
     runs: list[list[int]] = np.flatnonzero(np.diff(is_chosen, prepend=False, append=False)).reshape(-1, 2).tolist()

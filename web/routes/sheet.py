@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from ..bridge import jobs, sheets, storage
 from ..links import visit
-from ..parts.grid import Grid
+from ..parts.grid import Grid, requested_lines
 from ..parts.selection import describe
 from ..services import services
 
@@ -68,7 +68,11 @@ def window() -> str:
 
 @blueprint.get("/cell")
 def cell() -> str:
-    """The bar that describes the selected cell."""
+    """The bar that describes the selected cell, or sums up the selected `rows` and `columns`."""
+    if "rows" in request.args:
+        table = visit().table
+        block = sheets.Block(table, visit().fit().estimates, *(requested_lines(table, side) for side in sheets.SIDES))
+        return render_template("parts/sum.html", sum=sheets.summed(block))
     row = request.args.get("row", -1, int)
     column = request.args.get("column", -1, int)
     return render_template("parts/selection.html", selection=describe(visit().table, visit().fit(), row, column))

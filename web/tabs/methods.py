@@ -33,6 +33,7 @@ def show() -> str:
         defaults=estimate.DEFAULTS,
         max_cells=estimate.MAX_CELLS,
         bounds=estimates.model.bounds if estimates else (None, None),
+        structure=estimates and estimates.model.structure,
         number=number,
         is_sparse=is_sparse,
         is_large=sheet.table.is_large,

@@ -92,7 +92,7 @@ export function queryFor(lines) {
   });
 }
 
-const MOST_RUNS = 200; // An address may be only so long. Past this, the lines between them come too.
+export const MOST_RUNS = 200; // An address may be only so long. Past this, the lines between them come too.
 
 function runsOf(rising) {
   const firsts = rising.filter((position, place) => rising[place - 1] !== position - 1);

@@ -1,9 +1,10 @@
-// The bar under the grid, in which the server describes the selected cell.
+// The bar under the grid, in which the server describes the selected cell, or sums up several.
 
 import { isEstimate } from "../grid/draft.js";
-import { activeIds, activeName, hasSelection } from "../grid/selection.js";
-import { contentAt, draft } from "../grid/view.js";
-import { $, LABELS, element, urls } from "../page.js";
+import { MOST_RUNS, queryFor } from "../grid/saved.js";
+import { activeIds, activeName, hasSelection, selectedIds } from "../grid/selection.js";
+import { contentAt, draft, filters } from "../grid/view.js";
+import { $, LABELS, SIDES, bySide, element, urls } from "../page.js";
 import { isSaved } from "./outbox.js";
 import { oneAtATime, send } from "./requests.js";
 
@@ -14,10 +15,20 @@ let asked;
 let described;
 let waiting;
 
+const isBlock = () => selectedIds("rows").length * selectedIds("columns").length > 1;
+
+function question() {
+  if (!isBlock()) return { row: activeIds().rows, column: activeIds().columns };
+  const lines = bySide(selectedIds);
+  // Many lines are asked for as one run, from which the filters must take the hidden ones again.
+  return { ...queryFor(lines), ...(SIDES.some((side) => lines[side].length > MOST_RUNS) && filters()) };
+}
+
 /** Where the server is slow, away or behind the page, the bar must not go on speaking of another cell or value. */
 function describeLocally() {
   const line = element("p");
-  if (hasSelection()) {
+  if (isBlock()) line.append(`${SIDES.map((side) => selectedIds(side).length.toLocaleString("en")).join(" × ")} cells`);
+  else if (hasSelection()) {
     const cell = contentAt(activeIds());
     line.append(element("strong", { textContent: activeName() }));
     if (cell.text && cell.kind !== "label") line.append(`: ${isEstimate(cell) ? "about " : ""}${cell.text}`);
@@ -26,6 +37,7 @@ function describeLocally() {
 }
 
 function isAheadOfServer() {
+  if (isBlock()) return !isSaved();
   const { rows, columns } = activeIds();
   return (
     !hasSelection() || draft.isUnsent(rows, columns) || draft.isUnsent(rows, LABELS) || draft.isUnsent(LABELS, columns)
@@ -34,19 +46,18 @@ function isAheadOfServer() {
 
 const describe = oneAtATime(async () => {
   if (isAheadOfServer()) return describeLocally();
-  asked = activeIds();
-  const values = { row: asked.rows, column: asked.columns };
-  const answer = await send(source, "GET", urls.cell, { target: "#selection", values });
+  asked = question();
+  const answer = await send(source, "GET", urls.cell, { target: "#selection", values: asked });
   if (!answer.ok) describeLocally();
 });
 
 source.addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {
-  if (JSON.stringify(asked) !== JSON.stringify(activeIds())) return void tasks.splice(0);
+  if (JSON.stringify(asked) !== JSON.stringify(question())) return void tasks.splice(0);
   clearTimeout(waiting);
 });
 
 export function describeSoon() {
-  const cell = JSON.stringify(activeIds());
+  const cell = JSON.stringify(question());
   if (cell !== described) {
     clearTimeout(waiting);
     waiting = setTimeout(describeLocally, PATIENCE_MS);
