@@ -49,7 +49,8 @@ def filled(table: Table, estimates: Estimates, more_notes: Sequence[str] = ()) -
     reasons[entered.numbers["row"], entered.numbers["column"]] = None
     limits: dict[tuple[int, int], str] = {}
     if table.withheld:
-        limits = dict.fromkeys(map(tuple, np.argwhere(~np.isnan(found.values)).tolist()), table.settings.withheld)
+        rows, columns = np.nonzero(~np.isnan(found.values))
+        limits = dict.fromkeys(zip(rows.tolist(), columns.tolist(), strict=True), table.settings.withheld)
     for place, text in entered.texts.items():
         if limit_of(text):
             limits[place] = text.text

@@ -66,7 +66,9 @@ class SheetSettings:
     ordinary: list[int] = field(default_factory=list)  # and of those that are fitted even if they look like totals.
 
     def __post_init__(self) -> None:
-        Settings(self.method, self.rank, self.rate, self.steps, self.lower, self.upper, self.effort, self.totals, self.shape)
+        Settings(
+            self.method, self.rank, self.rate, self.steps, self.lower, self.upper, self.effort, self.totals, self.shape
+        )
 
     @property
     def heading(self) -> str:
