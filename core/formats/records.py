@@ -44,6 +44,10 @@ class Fact(NamedTuple):
     side: Literal["rows", "columns"]
     values: Mapping[int, str]
 
+    def renumbered(self, numbers: Mapping[int, int]) -> "Fact":
+        """With another position or id for each of its lines. One that gets none is dropped."""
+        return self._replace(values={numbers[line]: text for line, text in self.values.items() if line in numbers})
+
     def transposed(self) -> "Fact":
         """As it stands once rows and columns are swapped."""
         return self._replace(side="columns" if self.side == "rows" else "rows")
@@ -58,6 +62,10 @@ class Line(NamedTuple):
     entry: Entry
     weight: float | None = None  # Its count: how many answers a published figure rests on.
     error: float | None = None  # Its standard error.
+
+    def marked(self, mark: int) -> "Line":
+        """With this `Mark` on its number, if it has one."""
+        return self._replace(entry=self.entry._replace(mark=mark)) if isinstance(self.entry, Number) else self
 
 
 @dataclass(frozen=True, eq=False)

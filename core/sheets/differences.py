@@ -1,4 +1,4 @@
-"""What a change did to the things that people type: cells, labels and settings."""
+"""What a change did to the things that people type: cells, answers, labels, facts and settings."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
@@ -7,16 +7,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..formats import Entry, Number, Text, shortened
+from ..formats import Entry, Line, Number, Text, shortened
 from .axis import LABELS, NOUNS, SIDES, Side
+from .record_steps import SetFacts, SetLines
 from .settings import SETTING_NAMES
 from .steps import Delete, Insert, Rename, Replace, SetCells, SetSetting, Step
 from .table import Key, Table
 from .wording import entry_name
 
-# A setting's name, or two ids in rising order, so that a transpose changes no field. A label is (LABELS, its line).
-Field = str | tuple[int, int]
 _QUOTED_LETTERS = 200
+
+
+class LineField(NamedTuple):
+    """The entry of one of the records. It starts as the field of its cell does."""
+
+    first: int
+    second: int
+    id: int
+    labels: tuple[str, ...]
+
+
+class FactField(NamedTuple):
+    """What a fact says of a row or column. It starts as the field of that line's label does."""
+
+    first: int
+    second: int
+    name: str
+
+
+# A setting's name, or two ids in rising order, so that a transpose changes no field. A label is (LABELS, its line).
+Field = str | tuple[int, int] | LineField | FactField
 
 
 class Difference(NamedTuple):
@@ -29,6 +49,12 @@ class Difference(NamedTuple):
 def field_at(key: Key) -> tuple[int, int]:
     """The field of a cell."""
     return key if key[0] < key[1] else (key[1], key[0])
+
+
+def line_field(line_id: int, lines: tuple[Line | None, Line | None]) -> LineField:
+    """The field of one of the records, from its old and new state."""
+    line = next(filter(None, lines))
+    return LineField(*field_at((line.row, line.column)), line_id, line.labels)
 
 
 def differences(steps: Iterable[Step], among: Collection[Field] = ()) -> dict[Field, Difference]:
@@ -73,10 +99,13 @@ class Namer:
         """As in "North / Law" or "the title"."""
         if isinstance(field, str):
             return f"the {SETTING_NAMES[field]}"
+        if isinstance(field, FactField):
+            return f"the {shortened(field.name)} of “{shortened(self._line(field.second)[1])}”"
         if field[0] == LABELS:
             return f"a {NOUNS[self._line(field[1])[0]].lower()}’s label"
-        lines = sorted(map(self._line, field), key=lambda line: SIDES.index(line[0]))
-        return " / ".join(shortened(label) for _, label in lines)
+        lines = sorted(map(self._line, field[:2]), key=lambda line: SIDES.index(line[0]))
+        layers = field.labels[: len(self._table.layers)] if isinstance(field, LineField) else ()
+        return " / ".join(map(shortened, [*(label for _, label in lines), *layers]))
 
     def value(self, field: Field, value: Any) -> str:
         """A value of that field, as a message quotes it."""
@@ -96,6 +125,11 @@ class Namer:
 def _written(step: Step, among: Collection[Field]) -> dict[Field, tuple[Any, Any]]:
     if isinstance(step, SetCells):
         return {field_at(key): pair for key, pair in step.cells.items()}
+    if isinstance(step, SetLines):
+        pairs = step.lines.items()
+        return {line_field(key, (old, new)): (old and old.entry, new and new.entry) for key, (old, new) in pairs}
+    if isinstance(step, SetFacts):
+        return {FactField(LABELS, line, step.name): (old, new) for line, old, new in step.values}
     if isinstance(step, Rename):
         return {(LABELS, line): (old, new) for line, old, new in step.labels}
     if isinstance(step, Delete):
@@ -104,7 +138,7 @@ def _written(step: Step, among: Collection[Field]) -> dict[Field, tuple[Any, Any
         return {step.name: (step.old, step.new)}
     if isinstance(step, Replace) and among:
         matches = _matching_lines(step)
-        matched = {field: field if isinstance(field, str) else _matched(field, matches) for field in among}
+        matched = {field: _matched(field, matches) for field in among}
         old = _values_at(step.old, among)
         new = _values_at(step.new, matched.values())
         return {field: (old.get(field), new.get(matched[field])) for field in among}
@@ -122,22 +156,32 @@ def _matching_lines(step: Replace) -> dict[int, int]:
     return matches
 
 
-def _matched(field: tuple[int, int], matches: dict[int, int]) -> tuple[int, int]:
-    return field_at((matches.get(field[0], field[0]), matches.get(field[1], field[1])))
+def _matched(field: Field, matches: dict[int, int]) -> Field:
+    if isinstance(field, str | LineField):
+        return field
+    first, second = field_at((matches.get(field[0], field[0]), matches.get(field[1], field[1])))
+    return field._replace(second=second) if isinstance(field, FactField) else (first, second)
 
 
 def _values_at(table: Table, fields: Iterable[Field]) -> dict[Field, Any]:
     values: dict[Field, Any] = {}
     keys = []
+    lines = {}
     for field in fields:
         if isinstance(field, str):
             values[field] = getattr(table.settings, field)
+        elif isinstance(field, LineField):
+            lines[field.id] = field
+        elif isinstance(field, FactField):
+            values[field] = fact.values.get(field.second, "") if (fact := table.fact(field.name)) else ""
         elif field[0] != LABELS:
             keys.append(field if field[0] in table.rows else (field[1], field[0]))
         elif side := table.side_of(field[1]):
             values[field] = table.axis(side).label(field[1])
     for key, entry in table.entries_at(keys).items():
         values[field_at(key)] = entry
+    for line_id, line in table.lines_by_id(lines).items():
+        values[lines[line_id]] = line.entry
     return values
 
 

@@ -19,6 +19,7 @@ from ..formats import (
     shortened,
 )
 from ..formats.numbers import NOT_A_NUMBER, with_mark
+from ..formats import ABSENT_MEANINGS, STATISTICS, DECIMAL_MARKS, MAX_DESCRIPTION, MAX_TEXT, Number, checked_text, read_entry
 
 SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "title": "title",
@@ -36,10 +37,13 @@ SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "withheld": "limit of all gaps",
     "totals": "kind of totals",
     "shape": "shape",
+    "statistic": "way that answers combine",
+    "absent": "meaning of cells with no line",
 }
 ASSUMPTIONS = ("withheld", "totals", "shape")  # What a script or a command may say of the table that it sends.
 _TEXT_LIMITS = {"title": MAX_TEXT, "description": MAX_DESCRIPTION, "corner": MAX_TEXT, "method": 20}
 _HOW_TO_LIMIT = "Write a limit, such as <5, >150k or 40-50k."
+_CHOICES = {"decimal": tuple(DECIMAL_MARKS), "statistic": STATISTICS, "absent": ABSENT_MEANINGS}
 _LIFTED = {"lower": -math.inf, "upper": math.inf}
 
 
@@ -64,6 +68,8 @@ class SheetSettings:
     shape: str = "auto"
     left_out: list[int] = field(default_factory=list)  # Ids of the lines that are kept out of the fit,
     ordinary: list[int] = field(default_factory=list)  # and of those that are fitted even if they look like totals.
+    statistic: str = "mean"
+    absent: str = "gaps"
 
     def __post_init__(self) -> None:
         Settings(
@@ -90,7 +96,7 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
     """The value of a setting from the text that a person gave. `decimal` is the sheet's mark."""
     if name in _TEXT_LIMITS:
         return checked_text(text, _TEXT_LIMITS[name])
-    if name == "decimal" and text in DECIMAL_MARKS:
+    if text in _CHOICES.get(name, ()):
         return text
     if name in ("totals", "shape"):
         return checked_text(text, 20) or "auto"

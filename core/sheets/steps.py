@@ -12,6 +12,7 @@ from typing import Any
 from ..errors import InputError
 from ..formats import Entry, unique_labels
 from .axis import NOUNS, Axis, Side
+from .record_steps import RecordStep, SetLines
 from .table import Key, Table
 
 
@@ -221,16 +222,17 @@ class Replace:
         return int(not self.old.same_as(self.new))
 
 
-Step = SetCells | HoldCells | Insert | Delete | Rename | Reorder | Transpose | SetSetting | Replace
+Step = SetCells | HoldCells | Insert | Delete | Rename | Reorder | Transpose | SetSetting | Replace | RecordStep
 
 
 def replay(table: Table, steps: Iterable[Step]) -> Table:
-    """Apply steps in order. A run of cell edits goes in as one, since each would copy the table."""
-    for sets_cells, run in groupby(steps, lambda step: isinstance(step, SetCells)):
-        if sets_cells:
-            merged = {key: pair for step in run if isinstance(step, SetCells) for key, pair in step.cells.items()}
-            table = SetCells(merged).apply(table)
-        else:
-            for step in run:
-                table = step.apply(table)
+    """Apply steps in order. A run of edits to cells, or to lines, goes in as one, since each would copy the table."""
+    for kind, grouped in groupby(steps, type):
+        run: list[Any] = list(grouped)
+        if kind is SetCells:
+            run = [SetCells({key: pair for step in run for key, pair in step.cells.items()})]
+        elif kind is SetLines:
+            run = [SetLines({key: pair for step in run for key, pair in step.lines.items()})]
+        for step in run:
+            table = step.apply(table)
     return table

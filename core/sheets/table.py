@@ -8,15 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..caching import cached_property
+from ..caching import SharedLRU, cached_property
 from ..errors import InputError
 from ..estimate import MAX_CELLS
 from ..formats import (
     ANY_DECIMALS,
     NUMBERS,
+    Cells,
     Entry,
     Limit,
+    Fact,
+    Layer,
+    Line,
     Mark,
+    Records,
     Source,
     Style,
     Styles,
@@ -31,8 +36,12 @@ from ..formats import (
 )
 from .axis import SIDES, Axis, Indices, Side, is_given, locate
 from .settings import SheetSettings, read_setting
+from .view import View
 
 Key = tuple[int, int]  # row id, column id
+_VIEWED_LINES = 6_000_000
+# By the table's id, which its views keep from being used again. In the table itself, they would keep it in memory.
+_views: "SharedLRU[tuple[int, View], Table]" = SharedLRU(_VIEWED_LINES, lambda view: len(view.as_records().lines))
 
 
 def check_change(cells: int) -> None:
@@ -45,13 +54,26 @@ def check_change(cells: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Two axes, the entered numbers as an array of NUMBERS that names lines by id, and the cells with text."""
+    """Two axes, the entered numbers as an array of NUMBERS that names lines by id, and the cells with text.
+
+    A table with `records` gets its numbers and texts from them: the cells of its `view`, by default all lines pooled.
+    """
 
     rows: Axis
     columns: Axis
     numbers: NDArray[Any] = field(default_factory=lambda: np.empty(0, NUMBERS))
     texts: Mapping[Key, Text] = field(default_factory=dict)
     settings: SheetSettings = field(default_factory=SheetSettings)
+    facts: tuple[Fact, ...] = ()  # Like the settings, they outlast a deleted line, which may come back.
+    records: Records | None = None
+    view: View = field(default_factory=View)
+    viewed_table: "Table | None" = None  # Set in a view. Only that table is changed, stored and fitted.
+
+    def __post_init__(self) -> None:
+        if self.combined:
+            check_values(len(self.as_records().lines))
+            object.__setattr__(self, "numbers", self.combined.numbers)
+            object.__setattr__(self, "texts", self.combined.texts)
 
     @classmethod
     def from_source(cls, source: Source, first_id: int = 1) -> "Table":
@@ -59,7 +81,7 @@ class Table:
         first_column = first_id + len(source.rows)
         rows = Axis.of(enumerate(source.rows, first_id))
         columns = Axis.of(enumerate(source.columns, first_column))
-        names = ("title", "description", "corner", "decimal")
+        names = ("title", "description", "corner", "decimal", "statistic", "absent")
         settings = SheetSettings(
             **{name: read_setting(name, getattr(source, name)) for name in names},
             left_out=[rows.ids[i] for i in source.left_out_rows] + [columns.ids[j] for j in source.left_out_columns],
@@ -68,10 +90,15 @@ class Table:
         numbers["row"] += first_id
         numbers["column"] += first_column
         texts = {(first_id + i, first_column + j): text for (i, j), text in source.texts.items()}
-        return cls(rows, columns, numbers, texts, settings)
+        ids = {"rows": rows.ids, "columns": columns.ids}
+        facts = tuple(fact.renumbered(dict(enumerate(ids[fact.side]))) for fact in source.facts)
+        records = source.records
+        if records:
+            records = records.moved(records.lines["row"] + first_id, records.lines["column"] + first_column)
+        return cls(rows, columns, numbers, texts, settings, facts, records)
 
     def to_source(self) -> Source:
-        """The same cells, by position."""
+        """The same cells, by position. Those of one layer come without the lines."""
         numbers = self.numbers.copy()
         settings = self.settings
         numbers["row"], numbers["column"] = self.positions
@@ -80,7 +107,53 @@ class Table:
         words = settings.corner, settings.decimal, settings.heading, settings.description
         lines = (self.rows, self.columns)
         rows, columns = (tuple(axis.position[line] for line in settings.left_out if line in axis) for axis in lines)
-        return Source(list(self.rows.labels), list(self.columns.labels), numbers, texts, *words, rows, columns)
+        return Source(
+            *(list(self.rows.labels), list(self.columns.labels), numbers, texts, *words, rows, columns),
+            facts=tuple(fact.renumbered(self.axis(fact.side).position) for fact in self.facts),
+            records=self.records.moved(*self.line_positions) if self.records and not self.view.layer else None,
+            statistic=settings.statistic,
+            absent=settings.absent,
+        )
+
+    def as_records(self) -> Records:
+        """Its lines. A plain table has one a cell, numbered alike on every server."""
+        if self.records:
+            return self.records
+        records = Records.of(self.numbers[np.lexsort((self.numbers["column"], self.numbers["row"]))])
+        lines = (Line(*key, (), text) for key, text in sorted(self.texts.items()))
+        return records.with_lines(dict(enumerate(lines, len(self.numbers))))
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return self.records.layers if self.records else ()
+
+    def fact(self, name: str) -> Fact | None:
+        return next((fact for fact in self.facts if fact.name == name), None)
+
+    @cached_property
+    def combined(self) -> Cells | None:
+        """How the lines make up `numbers`."""
+        return self.records.cells(self.settings.statistic, self.view.layer) if self.records else None
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether any cell rests on several lines, on a count or on a standard error."""
+        pooled = self.whole.combined
+        return pooled is not None and bool((pooled.counts != 1).any() or (pooled.sizes > 1).any())
+
+    @property
+    def whole(self) -> "Table":
+        """The table of which this is a view, or else itself."""
+        return self.viewed_table or self
+
+    def viewed(self, view: View) -> "Table":
+        """The same table with the cells of one layer. A plain table has only one view."""
+        whole = self.whole
+        if view == View() or not self.records:
+            return whole
+        if (found := _views.get((id(whole), view))) is None:
+            found = _views[id(whole), view] = replace(whole, view=view, viewed_table=whole)
+        return found
 
     @property
     def is_large(self) -> bool:
@@ -107,6 +180,11 @@ class Table:
         """The row and column position of each of `numbers`."""
         return self._positions_of(self.numbers)
 
+    @cached_property
+    def line_positions(self) -> tuple[Indices, Indices]:
+        """The row and column position of each of the lines."""
+        return self._positions_of(self.as_records().lines)
+
     def _positions_of(self, numbers: NDArray[Any]) -> tuple[Indices, Indices]:
         return locate(numbers["row"], self.rows.ids), locate(numbers["column"], self.columns.ids)
 
@@ -120,9 +198,13 @@ class Table:
     @cached_property
     def fitted(self) -> NDArray[np.bool_]:
         """Which of `numbers` are not left out of the fit, by themselves or with their line."""
-        kept: NDArray[np.bool_] = self.numbers["mark"] != Mark.LEFT_OUT
+        return self.are_fitted(self.numbers)
+
+    def are_fitted(self, numbers: NDArray[Any]) -> NDArray[np.bool_]:
+        """The same for any numbers or lines."""
+        kept: NDArray[np.bool_] = numbers["mark"] != Mark.LEFT_OUT
         if lines := self.settings.left_out:
-            kept &= ~np.isin(self.numbers["row"], lines) & ~np.isin(self.numbers["column"], lines)
+            kept &= ~np.isin(numbers["row"], lines) & ~np.isin(numbers["column"], lines)
         return kept
 
     @cached_property
@@ -178,6 +260,21 @@ class Table:
         found = unpacked(numbers)
         return found | {key: text for key, text in self.texts.items() if key[0] in rows and key[1] in columns}
 
+    def lines_by_id(self, ids: Collection[int]) -> dict[int, Line]:
+        """Those of the records that exist."""
+        return self.records.unpacked(np.isin(self.records.lines["id"], list(ids))) if self.records and ids else {}
+
+    def lines_at(self, keys: Collection[Key]) -> dict[Key, dict[int, Line]]:
+        """The lines of each of these cells in this view, by id."""
+        records = self.as_records()
+        near = np.isin(records.lines["row"], [row for row, _ in keys])
+        near &= np.isin(records.lines["column"], [column for _, column in keys]) & records.in_layer(self.view.layer)
+        check_change(int(near.sum()))
+        found: dict[Key, dict[int, Line]] = {key: {} for key in keys}
+        for line_id, line in records.unpacked(near).items():
+            found.get((line.row, line.column), {})[line_id] = line
+        return found
+
     def entries_at(self, keys: Collection[Key]) -> dict[Key, Entry]:
         """What each of these cells holds. None is a gap."""
         found = self.entries({row for row, _ in keys}, {column for _, column in keys})
@@ -203,15 +300,19 @@ class Table:
         numbers["row"] = self.numbers["column"]
         numbers["column"] = self.numbers["row"]
         texts = {(column, row): text for (row, column), text in self.texts.items()}
-        return Table(self.columns, self.rows, numbers, texts, self.settings)
+        facts = tuple(fact.transposed() for fact in self.facts)
+        records = self.records and self.records.transposed()
+        return Table(self.columns, self.rows, numbers, texts, self.settings, facts, records)
 
     def used(self, side: Side) -> set[int]:
-        """The ids of the lines that hold anything."""
+        """The ids of the lines that hold anything, in any layer."""
+        if self.records:
+            return set(np.unique(self.records.lines[side.removesuffix("s")]).tolist())
         return set(compress(self.axis(side).ids, self.is_used[side]))
 
     @cached_property
     def is_used(self) -> dict[Side, NDArray[np.bool_]]:
-        """For each line, whether it holds anything."""
+        """For each line, whether it holds anything in this view."""
         used = {}
         for place, side in enumerate(SIDES):
             axis = self.axis(side)
@@ -225,6 +326,9 @@ class Table:
         numbers = self.numbers.copy()
         numbers["row"] = np.array(rows)[self.positions[0]]
         numbers["column"] = np.array(columns)[self.positions[1]]
+        records = self.records
+        if records:
+            records = records.moved(np.array(rows)[self.line_positions[0]], np.array(columns)[self.line_positions[1]])
         settings = replace(
             self.settings,
             left_out=[renamed.get(line, line) for line in self.settings.left_out],
@@ -237,6 +341,8 @@ class Table:
             numbers=numbers,
             texts={(renamed[row], renamed[column]): text for (row, column), text in self.texts.items()},
             settings=settings,
+            facts=tuple(fact.renumbered(renamed) for fact in self.facts),
+            records=records,
         )
 
     def spare(self, side: Side) -> list[int]:
@@ -248,5 +354,7 @@ class Table:
     def same_as(self, other: "Table") -> bool:
         """Whether lines, cells and settings are all equal."""
         ours, theirs = (t.numbers[np.lexsort((t.numbers["column"], t.numbers["row"]))] for t in (self, other))
-        rest = ("rows", "columns", "texts", "settings")
+        rest = ("rows", "columns", "texts", "settings", "facts")
+        if (self.records or other.records) and not (self.records and other.records and self.records.same_as(other.records)):
+            return False
         return all(getattr(self, name) == getattr(other, name) for name in rest) and np.array_equal(ours, theirs)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from ..formats import Entry, Number, counted, shortened, show_number, show_text
+from ..formats import Entry, Line, Number, counted, shortened, show_number
 from .axis import NOUNS, Side
 from .table import Key, Table
 
@@ -19,8 +20,14 @@ def first_few(sentences: Iterable[str], count: int) -> list[str]:
 
 
 def cell_name(table: Table, key: Key) -> str:
-    """As in "North / Law"."""
-    return f"{shortened(table.rows.label(key[0]))} / {shortened(table.columns.label(key[1]))}"
+    """As in "North / Law", and in the view of a layer "North / Law / 2024"."""
+    labels = (table.rows.label(key[0]), table.columns.label(key[1]), *table.view.layer)
+    return " / ".join(shortened(label) for label in labels if label)
+
+
+def line_name(table: Table, line: Line) -> str:
+    """The cell of one of the records, as in "North / Law / 2024"."""
+    return " / ".join([cell_name(table.whole, (line.row, line.column)), *map(shortened, line.labels[: len(table.layers)])])
 
 
 def entry_name(table: Table, entry: Entry) -> str:

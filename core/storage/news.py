@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..sheets.differences import Difference, Field, Namer, differences
-from ..sheets.steps import Delete, Replace, SetCells
+from ..sheets.record_steps import SetLines
+from ..sheets.steps import Delete, Replace, SetCells, SetSetting, Step
 from ..sheets.table import Key, Table
 from ..sheets.wording import first_few
 from .log import Change, Log
@@ -37,7 +38,7 @@ def news_for(log: Log, table: Table, page: str | None, since: int) -> News:
     return News(
         applied=[change.id for change in changes] if page else [],
         touched=_touched(changes) if start == since else None,
-        highlighted=[place for place, _ in changed[-_MOST_LISTED:] if not isinstance(place, str)],
+        highlighted=[(place[0], place[1]) for place, _ in changed[-_MOST_LISTED:] if not isinstance(place, str)],
         is_own_removal=any(change.page == page and change.summary for change in changes) and not may_have_removed,
         overwritten=_overwritten(log, table, page, theirs) if page and may_have_overwritten else [],
     )
@@ -52,7 +53,13 @@ def _touched(changes: Sequence[Change]) -> list[Key] | None:
         return None
     steps = [step for change in changes for step in change.steps]
     keys = [key for step in steps if isinstance(step, SetCells) for key in step.cells]
-    return None if len(keys) > _MOST_LISTED or any(isinstance(step, Replace) for step in steps) else keys
+    pairs = [pair for step in steps if isinstance(step, SetLines) for pair in step.lines.values()]
+    keys += [(line.row, line.column) for pair in pairs for line in pair if line]
+    return None if len(keys) > _MOST_LISTED or any(map(_may_change_any_cell, steps)) else keys
+
+
+def _may_change_any_cell(step: Step) -> bool:
+    return isinstance(step, Replace) or (isinstance(step, SetSetting) and step.name == "statistic")
 
 
 def _overwritten(log: Log, table: Table, page: str, theirs: dict[int, Change]) -> list[str]:

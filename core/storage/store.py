@@ -83,7 +83,8 @@ class Store:
 
 
 def _cells_in(state: State) -> int:
-    return len(state.table.numbers) + 10 * sum(state.table.shape)
+    table = state.table
+    return len(table.numbers) + 10 * sum(table.shape) + (2 * len(table.records.lines) if table.records else 0)
 
 
 def _planned(log: Log, table: Table, plan: Plan, author: Author, change_id: str | None) -> tuple[Change, Table]:

@@ -37,7 +37,7 @@ def type_text(draft: Draft, row: int, column: int, text: str) -> str:
         raise InputError(f"“{shortened(text)}” was not saved: the table was replaced, or its row and column deleted.")
     if gone:
         raise InputError(f"“{shortened(text)}” was not saved: its {NOUNS[gone[0]].lower()} has been deleted.")
-    before = draft.table
+    before = draft.shown
     draft.write(_write_labels(draft, [row], [column], [[text]], before.settings.decimal))
     if row == column == LABELS:
         return f"Set the corner label to “{shortened(text)}”"
@@ -46,17 +46,17 @@ def type_text(draft: Draft, row: int, column: int, text: str) -> str:
         line = row or column
         return f"Renamed {lines_name(before, side, [line])} to “{shortened(draft.table.axis(side).label(line))}”"
     key = (row, column)
-    old, new = (entry_name(table, table.entries_at([key])[key]) for table in (before, draft.table))
+    old, new = (entry_name(table, table.entries_at([key])[key]) for table in (before, draft.shown))
     return f"Changed {cell_name(before, key)} from {old} to {new}"
 
 
 def clear(draft: Draft, rows: list[int], columns: list[int]) -> str:
     """Turn a block of cells into gaps."""
-    held = draft.table.entries(rows, columns)
+    held = draft.shown.entries(rows, columns)
     draft.set_cells(dict.fromkeys(held))
     if len(held) == 1:
         [(key, entry)] = held.items()
-        return f"Changed {cell_name(draft.table, key)} from {entry_name(draft.table, entry)} to a gap"
+        return f"Changed {cell_name(draft.shown, key)} from {entry_name(draft.table, entry)} to a gap"
     return f"Cleared {counted(len(held), 'cell')}"
 
 
@@ -88,7 +88,7 @@ def paste(
             )
         targets.append(ids[:needed] + draft.append(side, [""] * (needed - len(ids))))
     entries = _write_labels(draft, targets[0], targets[1], block, read_setting("decimal", mark))
-    repeats = repeated_estimates(draft.table, draft.estimates, entries) if draft.estimates and not decimal else set()
+    repeats = repeated_estimates(draft.shown, draft.estimates, entries) if draft.estimates and not decimal else set()
     draft.write({key: entry for key, entry in entries.items() if key not in repeats})
     draft.remarks += [*pasted.remarks, *[repeats_note(len(repeats))] * bool(repeats)]
     return f"Pasted {counted(sum(map(len, block)), 'cell')}"
@@ -120,7 +120,7 @@ def _adopt(draft: Draft, source: Source, block: list[list[str]], rows: list[int]
 
 def _is_blank(table: Table) -> bool:
     labelled = any(not label.startswith(f"{NOUNS[side]} ") for side in SIDES for label in table.axis(side).labels)
-    return not (len(table.numbers) or table.texts or labelled)
+    return not (len(table.numbers) or table.texts or labelled or table.layers)
 
 
 def _whole_table(draft: Draft, text: str, decimal: str, clipboard: str) -> Source | None:

@@ -9,7 +9,8 @@ from collections.abc import Collection, Sequence
 from ...errors import InputError
 from ...formats import shortened
 from ..axis import LABELS
-from ..differences import Difference, Field, Namer, differences, field_at
+from ..differences import Difference, FactField, Field, Namer, differences, field_at, line_field
+from ..record_steps import SetFacts, SetLines
 from ..steps import Delete, Rename, Replace, SetCells, SetSetting, Step
 from ..wording import first_few
 from .draft import Draft
@@ -69,7 +70,7 @@ def _renamings(
         for line, old, _ in step.labels
     }
     cells = [field for field in saved if not isinstance(field, str) and field[0] != LABELS and ours[field].new]
-    moved = [(field, *renamed[line]) for field in sorted(cells) for line in field if line in renamed]
+    moved = [(field, *renamed[line]) for field in sorted(cells) for line in field[:2] if line in renamed]
     sentences = (
         f"Your {names.value(field, ours[field].new)} is at {names.field(field)}: "
         f"{_author(change)} had renamed “{shortened(old)}”."
@@ -81,6 +82,10 @@ def _renamings(
 def _without(step: Step, fields: Collection[Field]) -> Step:
     if isinstance(step, SetCells):
         return SetCells({key: pair for key, pair in step.cells.items() if field_at(key) not in fields})
+    if isinstance(step, SetLines):
+        return SetLines({key: pair for key, pair in step.lines.items() if line_field(key, pair) not in fields})
+    if isinstance(step, SetFacts):
+        return SetFacts(step.name, [each for each in step.values if FactField(LABELS, each[0], step.name) not in fields])
     if isinstance(step, Rename):
         return Rename(step.side, [label for label in step.labels if (LABELS, label[0]) not in fields])
     if isinstance(step, SetSetting) and step.name in fields:

@@ -4,13 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from ...errors import InputError
-from ...formats import Entry, Number, check_lines, shortened, unique_labels
+from ...formats import MAX_LAYER_LABELS, Entry, Line, Number, Text, check_lines, counted, listed, read_with_error, shortened, unique_labels
 from ..axis import LABELS, NOUNS, Side, new_ids
 from ..estimates import Estimates
+from ..record_steps import KeepLines, SetFacts, SetLayer, SetLines
 from ..steps import Delete, Insert, Rename, Reorder, SetCells, SetSetting, Step, Transpose
-from ..table import Key, Table
-from ..wording import first_few
+from ..table import Key, Table, check_change
+from ..view import View
+from ..wording import cell_name, entry_name, first_few
 
 
 class Draft:
@@ -22,10 +26,22 @@ class Draft:
         self.steps: list[Step] = []
         self.estimates: Estimates | None = None  # Those that the author may have seen, where an edit needs them.
         self.remarks: list[str] = []  # What the author should hear, though the change went through.
+        self._layer_labels: Mapping[str, str] = {}
+
+    def choose_layer(self, labels: Mapping[str, str]) -> None:
+        """From here on, a cell is the one in this layer: a label for each layer's name."""
+        self._layer_labels = labels
+
+    @property
+    def shown(self) -> Table:
+        """The table in the chosen layer."""
+        return self.table.viewed(View.of(self.table.layers, self._layer_labels))
 
     def take(self, step: Step) -> None:
         """Add a step, and apply it."""
-        if step.extent:
+        if isinstance(step, SetCells) and self.table.records:  # It undoes an edit from before there were lines.
+            self.set_cells({key: new for key, (_, new) in step.cells.items()})
+        elif step.extent:
             self.table = step.apply(self.table)
             self.steps.append(step)
 
@@ -54,23 +70,90 @@ class Draft:
 
     def set_cells(self, entries: Mapping[Key, Entry]) -> None:
         """Set cells exactly as given. None makes a gap."""
-        old = self.table.entries_at(entries)
-        self.take(SetCells({key: (old[key], new) for key, new in entries.items() if new != old[key]}))
+        if not entries:
+            return
+        old = self.shown.entries_at(entries)
+        changes = {key: (old[key], new) for key, new in entries.items() if new != old[key]}
+        if self.table.records:
+            self._set_through_lines(changes)
+        else:
+            self.take(SetCells(changes))
+
+    def _set_through_lines(self, changes: Mapping[Key, tuple[Entry, Entry]]) -> None:
+        """A new mark goes on each of a cell's lines. A new entry changes its one line, or replaces its several."""
+        shown = self.shown
+        lines: dict[int, Line | None] = {}
+        replaced = []
+        for key, held in shown.lines_at(changes).items():
+            old, new = changes[key]
+            if isinstance(old, Number) and isinstance(new, Number) and old._replace(mark=new.mark) == new:
+                lines |= {line_id: line.marked(new.mark) for line_id, line in held.items()}
+            elif new is None:  # Where lines say which cells exist, one stays in each layer.
+                listing = {line.labels[: len(shown.layers)]: line_id for line_id, line in held.items()}
+                kept = listing.values() if shown.settings.absent != "gaps" else ()
+                lines |= dict.fromkeys(held) | {line_id: Line(*key, held[line_id].labels, None) for line_id in kept}
+            elif len(held) == 1:
+                lines |= {line_id: line._replace(entry=new) for line_id, line in held.items()}
+            else:
+                lines |= dict.fromkeys(held) | {new_ids(1)[0]: Line(*key, self.new_labels(new), new)}
+                replaced += [(key, new, len(held))] * bool(held)
+        sentences = (
+            f"{entry_name(shown, new)} takes the place of {counted(count, 'answer')} at {cell_name(shown, key)}."
+            for key, new, count in replaced
+        )
+        self.remarks += first_few(sentences, len(replaced))
+        self.set_lines(lines)
+
+    def new_labels(self, entry: Entry = None) -> tuple[str, ...]:
+        """Those of a line that is added in the chosen layer, to hold `entry`."""
+        records = self.table.as_records()
+        chosen = View.of(records.layers, self._layer_labels).labels(records.layers)
+        labels = [chosen.get(name, "" if others else only) for name, (only, *others) in records.layers]
+        if not all(labels):
+            unsaid = [layer.name for layer, label in zip(records.layers, labels, strict=True) if not label]
+            what = f"{entry_name(self.table, entry)} was" if entry else "That was"
+            raise InputError(f"{what} not saved: first choose which {listed(unsaid)} it is for.")
+        return (*labels, *[""] * len(records.spare))
+
+    def set_lines(self, lines: Mapping[int, Line | None]) -> None:
+        """Set lines of the records by id. None removes one."""
+        old = self.table.lines_by_id(lines)
+        self.take(SetLines({key: (old.get(key), new) for key, new in lines.items() if new != old.get(key)}))
+
+    def add_labels(self, position: int, labels: Sequence[str]) -> None:
+        """Give the records' dimension at `position` those of the labels that it lacks."""
+        old = self.table.as_records().dimensions[position]
+        new = old._replace(labels=tuple(dict.fromkeys([*old.labels, *filter(None, labels)])))
+        if len(new.labels) > max(MAX_LAYER_LABELS, len(old.labels)):
+            raise InputError(f"“{shortened(old.name)}” would have {len(new.labels):,} labels; the limit is {MAX_LAYER_LABELS:,}.")
+        self.take(SetLayer(position, old, new))
+
+    def set_facts(self, name: str, values: Mapping[int, str]) -> None:
+        """Say what an existing fact is of lines, by id."""
+        old = next(fact.values for fact in self.table.facts if fact.name == name)
+        self.take(SetFacts(name, [(line, old.get(line, ""), new) for line, new in values.items() if new != old.get(line, "")]))
 
     def write(self, entries: Mapping[Key, Entry]) -> None:
         """Set cells as a person would expect: a bare number takes the `$` or `%` of the rest of its column, or of
-        its row where units run by row."""
+        its row where units run by row. "2333 ± 125" is a figure with its standard error."""
         table = self.table
-        entries = dict(entries)
+        texts = ((key, entry.text) for key, entry in entries.items() if isinstance(entry, Text))
+        measured = {key: found for key, text in texts if (found := read_with_error(text, table.settings.decimal))}
+        entries = {**entries, **{key: figure for key, (figure, _) in measured.items()}}
+        if measured:
+            self.take(KeepLines(True).rebased(table))
         if table.numbers["unit"].any():
             by_row = table.cell_styles.by_row
-            rest = ~table.within({row for row, _ in entries}, {column for _, column in entries})
+            rest = ~table.within({row for row, _ in entries}, {column for _, column in entries}) | bool(table.records)
             styles = table.styles_of(rest, by_row)
             axis = table.rows if by_row else table.columns
             for key, entry in entries.items():
                 if isinstance(entry, Number) and not entry.unit:
                     entries[key] = entry._replace(unit=styles[axis.position[key[not by_row]]].unit)
         self.set_cells(entries)
+        if measured:
+            held = self.shown.lines_at(measured).items()
+            self.set_lines({at: line._replace(error=measured[key][1]) for key, lines in held if len(lines) == 1 for at, line in lines.items()})
 
     def insert(self, side: Side, position: int, labels: Sequence[str], ids: Sequence[int] = ()) -> list[int]:
         """Add lines, and return their ids. A blank or repeated label is made unique."""
@@ -94,8 +177,13 @@ class Draft:
         """Remove lines with their cells."""
         table = self.table
         gone = set(ids)
-        held = table.entries(gone, table.columns.ids) if side == "rows" else table.entries(table.rows.ids, gone)
-        self.set_cells(dict.fromkeys(held))
+        if table.records:
+            lines = table.records.lines["id"][np.isin(table.records.lines[side.removesuffix("s")], ids)]
+            check_change(len(lines))
+            self.set_lines(dict.fromkeys(lines.tolist()))
+        else:
+            held = table.entries(gone, table.columns.ids) if side == "rows" else table.entries(table.rows.ids, gone)
+            self.set_cells(dict.fromkeys(held))
         self.take(Delete(side, [(at, *line) for at, line in enumerate(table.axis(side).lines()) if line[0] in gone]))
 
     def rename(self, side: Side, wanted: Mapping[int, str]) -> None:

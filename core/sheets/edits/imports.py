@@ -41,6 +41,8 @@ def import_table(draft: Draft, source: Source) -> str:
         decimal=new.decimal,
         left_out=new.left_out,
         ordinary=new.ordinary,
+        statistic=new.statistic,
+        absent=new.absent,
     )
     draft.take(Replace(draft.table, replace(table, settings=settings)))
     return f"Imported a table of {counted(len(table.rows), 'row')} and {counted(len(table.columns), 'column')}"

@@ -37,7 +37,7 @@ def move(draft: Draft, side: Side, ids: list[int], beside: int, after: bool) -> 
 
 def sort(draft: Draft, side: Side, by: int, descending: bool) -> str:
     """Order the lines by their labels, or by what is entered in the crossing line `by`. Gaps go last."""
-    table = draft.table
+    table = draft.shown
     axis = draft.table.axis(side)
     if by == LABELS:
         draft.reorder(side, sorted(axis.ids, key=lambda line: natural_order(axis.label(line)), reverse=descending))

@@ -12,8 +12,8 @@ from .draft import Draft
 from .lines import present
 
 MAX_ABSENT = 200_000
-_MARKS = {"left_out": Mark.LEFT_OUT, "confirmed": Mark.CONFIRMED, "none": Mark.NONE}
-_SUMMARIES = {
+MARKS = {"left_out": Mark.LEFT_OUT, "confirmed": Mark.CONFIRMED, "none": Mark.NONE}
+SUMMARIES = {
     "left_out": "Left {} out of the fit",
     "confirmed": "Confirmed {}",
     "absent": "Marked {} as not existing",
@@ -23,26 +23,26 @@ _SUMMARIES = {
 
 def mark_cells(draft: Draft, rows: list[int], columns: list[int], mark: str) -> str:
     """Mark the numbers in a block or, as "absent", its gaps. "none" clears every mark there."""
-    if mark not in _SUMMARIES:
+    if mark not in SUMMARIES:
         raise InputError(f"There is no mark {mark!r:.40}.")
     rows = present(draft, "rows", rows)
     columns = present(draft, "columns", columns)
-    held = draft.table.entries(rows, columns)
+    held = draft.shown.entries(rows, columns)
     wanted: dict[Key, Entry]
     if mark == "absent":
-        already = sum(text == ABSENT for text in draft.table.texts.values())
+        already = sum(text == ABSENT for text in draft.shown.texts.values())
         if already + len(rows) * len(columns) - len(held) > MAX_ABSENT:
             raise InputError(f"At most {MAX_ABSENT:,} gaps can be marked as not existing.")
         wanted = {key: ABSENT for key in product(rows, columns) if key not in held}
     else:
-        wanted = {key: entry._replace(mark=_MARKS[mark]) for key, entry in held.items() if isinstance(entry, Number)}
+        wanted = {key: entry._replace(mark=MARKS[mark]) for key, entry in held.items() if isinstance(entry, Number)}
         wanted |= {key: None for key, entry in held.items() if entry == ABSENT and mark == "none"}
     changed = [key for key, entry in wanted.items() if entry != held.get(key)]
     if not changed:
         raise InputError(f"The selection holds no {'gap' if mark == 'absent' else 'cell'} that this would change.")
     draft.set_cells(wanted)
-    name = cell_name(draft.table, changed[0]) if len(changed) == 1 else counted(len(changed), "cell")
-    return _SUMMARIES[mark].format(name)
+    name = cell_name(draft.shown, changed[0]) if len(changed) == 1 else counted(len(changed), "cell")
+    return SUMMARIES[mark].format(name)
 
 
 def limit_gaps(draft: Draft, rows: list[int], columns: list[int], text: str) -> str:
@@ -67,4 +67,4 @@ def mark_lines(draft: Draft, side: Side, ids: list[int], left_out: bool) -> str:
     for name, joins in (("left_out", left_out), ("ordinary", not left_out)):
         lines = set(getattr(settings, name))
         draft.set_setting(name, sorted(lines.union(chosen) if joins else lines.difference(chosen)))
-    return _SUMMARIES["left_out" if left_out else "none"].format(lines_name(draft.table, side, chosen))
+    return SUMMARIES["left_out" if left_out else "none"].format(lines_name(draft.table, side, chosen))

@@ -6,6 +6,7 @@ Besides `id`, `kind` and the fields of its kind, any edit may have:
     corner                  the ids of a row and a column, which tell how the page had the table turned
     seen                    the revision that the page showed
     where                   the labels that it was typed under, to name if it is refused
+    layers                  the layer that its cells are in: a label for each layer's name
     age                     how many milliseconds ago it was made
 """
 
@@ -20,7 +21,7 @@ from ..axis import MAX_ID, SIDES
 from ..estimates import Estimates
 from ..settings import SETTING_NAMES, read_setting
 from ..table import Table
-from . import cells, lines, marks
+from . import answers, cells, layers, lines, marks
 from .conflicts import reconcile
 from .draft import Draft
 from .history import History, restore, undo
@@ -38,6 +39,14 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str)
 
 
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(map(_is_text, value))
+
+
+def _is_text_by_name(value: Any) -> bool:
+    return isinstance(value, dict) and all(map(_is_text, value.values()))
+
+
 def _is_flag(value: Any) -> bool:
     return isinstance(value, bool)
 
@@ -51,9 +60,14 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("rows", "columns", "ids", "new_rows", "new_columns", "corner"), _is_ids),
     **dict.fromkeys(("kind", "text", "decimal", "clipboard", "mark", "name", "change", "where"), _is_text),
     **dict.fromkeys(("after", "descending", "left_out"), _is_flag),
+    **dict.fromkeys(("label", "count"), _is_text),
+    **dict.fromkeys(("layers", "roles"), _is_text_by_name),
     "side": _is_side,
+    "texts": _is_texts,
+    "answer": _is_number,
+    "answers": _is_ids,
 }
-_DEFAULTS = {"clipboard": ""}
+_DEFAULTS = {"clipboard": "", "count": ""}
 
 
 class _Kind(NamedTuple):
@@ -97,6 +111,17 @@ _KINDS = {
     "limit_gaps": _Kind(marks.limit_gaps, ("rows", "columns", "text")),
     "mark_lines": _Kind(marks.mark_lines, ("side", "ids", "left_out")),
     "setting": _Kind(_set_setting, ("name", "text")),
+    "put_answer": _Kind(answers.put_answer, ("answer", "row", "column", "text", "count")),
+    "correct_answer": _Kind(answers.correct_answer, ("answer", "text", "count")),
+    "remove_answers": _Kind(answers.remove_answers, ("answers",)),
+    "mark_answers": _Kind(answers.mark_answers, ("answers", "mark")),
+    "add_layer": _Kind(layers.add_layer, ("name", "text")),
+    "set_label": _Kind(layers.set_label, ("name", "label", "text")),
+    "rename_dimension": _Kind(layers.rename_dimension, ("name", "text")),
+    "pivot": _Kind(layers.pivot, ("roles",)),
+    "add_fact": _Kind(layers.add_fact, ("side", "name")),
+    "remove_fact": _Kind(layers.remove_fact, ("name",)),
+    "set_facts": _Kind(layers.set_facts, ("name", "ids", "texts")),
     "undo": _Kind(undo, ("change",), reads_history=True),
     "restore": _Kind(restore, ("revision",), reads_history=True),
     "discard": _Kind(_discard),
@@ -128,6 +153,7 @@ def _plan(edit: dict[str, Any], page: str, draft: Draft, history: History) -> st
     if kind.reads_history:
         summary = kind.plan(draft, history, *values)
     else:
+        draft.choose_layer(_field(edit, "layers", {}))
         with draft.transposed_if(is_transposed):
             for side in SIDES:
                 new_ids = _new_lines(edit, f"new_{side}")
@@ -157,5 +183,5 @@ def _is_transposed(table: Table, edit: dict[str, Any]) -> bool:
     for side in SIDES:
         named.append((side, _field(edit, side.removesuffix("s"), 0)))
         named += [(side, line) for line in _field(edit, side, [])]
-    named += [(edit.get("side", "rows"), line) for line in _field(edit, "ids", [])]
+    named += [(edit["side"], line) for line in _field(edit, "ids", []) if "side" in edit]
     return next((found != side for side, line in named if (found := table.side_of(line))), False)

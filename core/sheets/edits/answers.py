@@ -1,0 +1,78 @@
+"""Edits to single lines of the records. Each works on a draft and returns what it did, in words."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from ...errors import InputError
+from ...formats import Line, Number, counted, read_entry, read_with_error, shortened
+from ..record_steps import KeepLines
+from ..table import Table
+from ..wording import entry_name, line_name
+from .draft import Draft
+from .lines import present
+from .marks import MARKS, SUMMARIES
+
+
+def put_answer(
+    draft: Draft, answer: int, row: int, column: int, text: str, count: str
+) -> str:
+    """Add a line with the id `answer` in the chosen layer. With a `count`, it is a published figure."""
+    present(draft, "rows", [row])
+    present(draft, "columns", [column])
+    draft.take(KeepLines(True).rebased(draft.table))
+    if draft.table.lines_by_id([answer]):
+        return ""
+    line = _measured(draft, Line(row, column, draft.new_labels(), None), text, count)
+    draft.set_lines({answer: line})
+    return f"Added {entry_name(draft.table, line.entry)} to {line_name(draft.table, line)}"
+
+
+def correct_answer(draft: Draft, answer: int, text: str, count: str) -> str:
+    """Give a line another figure or count."""
+    old = draft.table.lines_by_id([answer]).get(answer)
+    if old is None:
+        raise InputError(f"“{shortened(text)}” was not saved: that answer has been removed.")
+    new = _measured(draft, old, text, count)
+    draft.set_lines({answer: new})
+    place = line_name(draft.table, new)
+    if new.entry == old.entry:
+        return f"Changed what {entry_name(draft.table, new.entry)} at {place} rests on"
+    return f"Changed an answer at {place} from {entry_name(draft.table, old.entry)} to {entry_name(draft.table, new.entry)}"
+
+
+def remove_answers(draft: Draft, answers: list[int]) -> str:
+    """Remove those of the lines that still exist."""
+    lines = draft.table.lines_by_id(answers)
+    draft.set_lines(dict.fromkeys(lines))
+    return f"Removed {_named(draft.table, lines)}"
+
+
+def mark_answers(draft: Draft, answers: list[int], mark: str) -> str:
+    """Leave lines out of their cells and the fit, confirm them, or put them back."""
+    if mark not in MARKS:
+        raise InputError(f"There is no mark {mark!r:.40}.")
+    lines = draft.table.lines_by_id(answers)
+    draft.set_lines({key: line.marked(MARKS[mark]) for key, line in lines.items()})
+    return SUMMARIES[mark].format(_named(draft.table, lines))
+
+
+def _named(table: Table, lines: Mapping[int, Line]) -> str:
+    if len(lines) != 1:
+        return counted(len(lines), "answer")
+    [line] = lines.values()
+    return f"{entry_name(table, line.entry)} at {line_name(table, line)}"
+
+
+def _measured(draft: Draft, line: Line, text: str, count: str) -> Line:
+    """The line with the typed figure and count. A figure that is typed again as it was keeps its mark."""
+    decimal = draft.table.settings.decimal
+    figure, error = read_with_error(text, decimal) or (read_entry(text, decimal), None)
+    if not isinstance(figure, Number):
+        raise InputError(f"“{shortened(text)}” was not saved. {figure.reason if figure else 'An answer needs a number.'}")
+    weight = read_entry(count, decimal)
+    if weight is not None and not (isinstance(weight, Number) and weight.value > 0):
+        raise InputError(f"“{shortened(text)}” was not saved: its count, “{shortened(count)}”, is not a number above zero.")
+    figure = figure._replace(unit=figure.unit or draft.table.style_at((line.row, line.column)).unit)
+    is_same = isinstance(line.entry, Number) and (line.entry.value, line.entry.unit) == (figure.value, figure.unit)
+    return line._replace(entry=line.entry if is_same else figure, weight=weight and weight.value, error=error)
