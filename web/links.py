@@ -20,6 +20,7 @@ from .services import services
 
 blueprint = Blueprint("link", __name__, url_prefix="/<any(edit, view):role>/<token>")
 _POSTS_OPEN_TO_VIEWERS = {"link.sharing.copy"}  # It writes a new sheet, not this one.
+_STRICT_ABOUT_LAYERS = {"link.exports", "link.imports"}
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class Visit:
 
     @property
     def table(self) -> sheets.Table:
-        """The table that the link shows."""
-        return self.state.table
+        """The table that the link shows, in the layer and the way that the request asks for."""
+        table = self.state.table
+        return table.viewed(_requested_view(table))
 
     def fit(self, wait: float = 0) -> jobs.Fit:
         """How the table's fit stands. Only an editor, who can read the history anyway, sees an earlier state's."""
@@ -146,6 +148,19 @@ def _find(role: storage.Role, token: str) -> Visit | None:
     if signed and hmac.compare_digest(given, pin(found, int(signed[1])) or ""):
         return Visit(found, role, int(signed[1]))
     return None
+
+
+def _layer_labels() -> dict[str, str]:
+    return {key.removeprefix("layer."): label for key, label in request.args.items() if key.startswith("layer.")}
+
+
+def _requested_view(table: sheets.Table) -> sheets.View:
+    """A page outlasts the layer that it shows, and then pools it. A file of the wrong layer would mislead."""
+    labels = _layer_labels()
+    if request.blueprint not in _STRICT_ABOUT_LAYERS:
+        known = dict(table.layers)
+        labels = {name: label for name, label in labels.items() if label in known.get(name, ())}
+    return sheets.View.of(table.layers, labels, request.args.get("show") == "best")
 
 
 def _short_field(name: str) -> str:

@@ -7,11 +7,14 @@ from .filled import Cell, Filled, Picks
 from .labels import match_labels, unique_labels
 from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_lines, check_values, checked_text
 from .numbers import DECIMAL_MARKS, limit_of, read_entry, reread
+from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_facts, check_layer, check_lines, check_records, check_values, checked_text
+from .numbers import DECIMAL_MARKS, read_entry
 from .ordering import natural_argsort, natural_order
 from .read import (
     ENCODINGS,
     Choices,
     Field,
+    ListedCell,
     PastedBlock,
     Reading,
     column_letters,
@@ -69,6 +72,7 @@ __all__ = [
     "LayerChoice",
     "Limit",
     "Line",
+    "ListedCell",
     "Mark",
     "Number",
     "PastedBlock",
@@ -80,7 +84,10 @@ __all__ = [
     "Styles",
     "Text",
     "check_bytes",
+    "check_facts",
+    "check_layer",
     "check_lines",
+    "check_records",
     "check_values",
     "checked_text",
     "column_letters",

@@ -63,6 +63,11 @@ class Line(NamedTuple):
     weight: float | None = None  # Its count: how many answers a published figure rests on.
     error: float | None = None  # Its standard error.
 
+    def with_unit(self, unit: str) -> "Line":
+        """With this unit on its number, if that has none."""
+        entry = self.entry
+        return self._replace(entry=entry._replace(unit=entry.unit or unit)) if isinstance(entry, Number) else self
+
     def marked(self, mark: int) -> "Line":
         """With this `Mark` on its number, if it has one."""
         return self._replace(entry=self.entry._replace(mark=mark)) if isinstance(self.entry, Number) else self
@@ -99,6 +104,17 @@ class Records:
         lines["id"] = np.arange(len(lines))
         lines["count"] = lines["error"] = np.nan
         return cls(lines, np.empty((len(lines), 0), np.int32) if codes is None else codes.astype(np.int32), **rest)
+
+    @classmethod
+    def of_cells(cls, numbers: NDArray[Any], texts: Mapping[tuple[int, int], Text]) -> Self:
+        """One line for each cell of a plain table. Ids follow from the cells' places alone."""
+        records = cls.of(numbers[np.lexsort((numbers["column"], numbers["row"]))])
+        lines = (Line(*place, (), text) for place, text in sorted(texts.items()))
+        return records.with_lines(dict(enumerate(lines, len(numbers))))
+
+    def emptied(self) -> Self:
+        """With its layers, and no lines."""
+        return replace(self, lines=self.lines[:0], codes=self.codes[:0], texts={})
 
     @property
     def dimensions(self) -> tuple[Layer, ...]:

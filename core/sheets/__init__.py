@@ -8,16 +8,25 @@ from .edits.history import restore
 from .edits.imports import import_table, write_by_label
 from .edits.merge import MergePlan, is_untouched, merge_table, without_estimates
 from .edits.protocol import carry_out, write_settings
+from .edits.merge_lines import plan_merge
+from .edits.protocol import carry_out
 from .estimates import Estimates
 from .outputs import check_dense, check_picks, filled, picks, without_spare
+from .pivoting import ROLES, roles_of
 from .report import column_accuracy, overall_style, report
 from .settings import with_assumptions
 from .summing import summed
 from .table import Table
 from .task import Task
-from .wording import cell_name
+from .view import View
+from .wording import cell_name, line_name
 
 __all__ = [
+    "ROLES",
+    "View",
+    "plan_merge",
+    "roles_of",
+    "line_name",
     "LABELS",
     "SIDES",
     "Axis",

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..formats import (
-    MAX_FACTS,
-    MAX_LAYER_LABELS,
+    check_facts,
+    check_layer,
     MAX_LAYERS,
     UNKNOWN,
     Fact,
@@ -76,8 +76,9 @@ def pivoted(table: Table, wanted: Mapping[str, str]) -> Table:
             raise InputError(f"“{shortened(name)}” cannot be a fact: it varies within one {varies}.")
     layers = [dimensions[name].without_unknowns() for name, role in roles.items() if role == "layer"]
     spare = [dimensions[name] for name, role in roles.items() if role == "spare"]
-    if crowded := [layer.name for layer in layers if len(layer.labels) > MAX_LAYER_LABELS]:
-        raise InputError(f"{listed(crowded[:1])} has too many labels for a layer; the limit is {MAX_LAYER_LABELS:,}.")
+    for layer in layers:
+        check_layer(layer.name, len(layer.labels))
+    check_facts(len(facts))
     old = table.as_records()
     records = replace(
         old.moved(ids["rows"], ids["columns"]),
@@ -100,9 +101,8 @@ def _checked(old: Mapping[str, str], wanted: Mapping[str, str]) -> dict[str, str
         if role not in ROLES:
             raise InputError(f"A role is one of {', '.join(ROLES)}, and not {role!r:.40}.")
     roles = {**old, **wanted}
-    for role, most in (("layer", MAX_LAYERS), ("fact", MAX_FACTS)):
-        if list(roles.values()).count(role) > most:
-            raise InputError(f"A table can have at most {most} {role}s.")
+    if list(roles.values()).count("layer") > MAX_LAYERS:
+        raise InputError(f"A table can have at most {MAX_LAYERS} layers.")
     return roles
 
 

@@ -26,6 +26,7 @@ from ..formats import (
     Style,
     Styles,
     Text,
+    check_records,
     check_values,
     limit_of,
     line_styles,
@@ -71,7 +72,7 @@ class Table:
 
     def __post_init__(self) -> None:
         if self.combined:
-            check_values(len(self.as_records().lines))
+            check_records(len(self.as_records().lines))
             object.__setattr__(self, "numbers", self.combined.numbers)
             object.__setattr__(self, "texts", self.combined.texts)
 
@@ -116,12 +117,8 @@ class Table:
         )
 
     def as_records(self) -> Records:
-        """Its lines. A plain table has one a cell, numbered alike on every server."""
-        if self.records:
-            return self.records
-        records = Records.of(self.numbers[np.lexsort((self.numbers["column"], self.numbers["row"]))])
-        lines = (Line(*key, (), text) for key, text in sorted(self.texts.items()))
-        return records.with_lines(dict(enumerate(lines, len(self.numbers))))
+        """Its lines. A plain table has one a cell."""
+        return self.records or Records.of_cells(self.numbers, self.texts)
 
     @property
     def layers(self) -> tuple[Layer, ...]:

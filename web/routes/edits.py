@@ -31,9 +31,9 @@ def save() -> ResponseReturnValue:
 @blueprint.post("/cells")
 def write_cells() -> ResponseReturnValue:
     """A script's list of cells, by label."""
-    entries = formats.read_cell_list(json_from(raw_body()))
+    cells = formats.read_cell_list(json_from(raw_body()))
     add = request.args.get("add") == "true"
-    change = visit().change(lambda draft, _log: sheets.write_by_label(draft, entries, add))
+    change = visit().change(lambda draft, _log: sheets.write_by_label(draft, cells, add))
     return {"revision": change.revision}
 
 

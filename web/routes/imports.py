@@ -19,11 +19,11 @@ def create() -> ResponseReturnValue:
     mode = (request.values if request.mimetype == "multipart/form-data" or from_page else request.args).get(
         "mode", "merge"
     )
-    if mode not in ("merge", "replace"):
-        raise InputError("The mode must be merge or replace.")
+    if mode not in ("merge", "append", "replace"):
+        raise InputError("The mode must be merge, append or replace.")
     table = visit().table
-    is_merge = mode == "merge" and not sheets.is_untouched(table)
-    reading = (form_reading if from_page else api_reading)(table.to_source() if mode == "merge" else None)
+    is_merge = mode != "replace" and not sheets.is_untouched(table)
+    reading = (form_reading if from_page else api_reading)(table.to_source() if mode != "replace" else None)
     if reading.source and not table.is_large:
         reading.source, notes = sheets.without_estimates(table, visit().fit().estimates, reading.source)
         reading.remarks += notes
@@ -33,15 +33,18 @@ def create() -> ResponseReturnValue:
         return {"revision": change.revision, "notes": notes}
     if source := accepted(reading, always_preview=is_merge):
         return outcome([visit().change(_plan(mode, source, []))])
-    return render_preview(reading, sheets.MergePlan.of(table, reading.source) if is_merge and reading.source else None)
+    return render_preview(reading, sheets.plan_merge(table, reading.source, mode == "append") if is_merge and reading.source else None)
 
 
 def _plan(mode: str, source: formats.Source, notes: list[str]) -> storage.Plan:
     """A merge is planned again under the sheet's lock, and adds to `notes` what it did."""
 
+    labels = visit().table.view.labels(visit().table.layers)
+
     def merge(draft: sheets.Draft, _log: object) -> str:
-        plan = sheets.MergePlan.of(draft.table, source)
+        draft.choose_layer(labels)
+        plan = sheets.plan_merge(draft.shown, source, mode == "append")
         notes.extend(note for note in plan.notes() if note not in notes)
         return sheets.merge_table(draft, plan)
 
-    return merge if mode == "merge" else lambda draft, _log: sheets.import_table(draft, source)
+    return merge if mode != "replace" else lambda draft, _log: sheets.import_table(draft, source)

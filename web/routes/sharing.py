@@ -36,7 +36,7 @@ def replace_edit_link() -> ResponseReturnValue:
 @blueprint.post("/copy")
 def copy() -> ResponseReturnValue:
     """A new sheet with this table and no history."""
-    table = visit().table
+    table = visit().table.whole
     title = formats.shortened(f"Copy of {table.settings.heading}", formats.MAX_TEXT)
     sheet = services().catalog.create(replace(table, settings=replace(table.settings, title=title)))
     return redirect(link_path(sheet, "edit"), 303)

@@ -4,13 +4,14 @@ from .choices import Choices, column_letters
 from .fields import Field
 from .files.clipboard import PastedBlock, read_field
 from .files.delimited import ENCODINGS, split
-from .files.payload import read_cell_list, read_payload
+from .files.payload import ListedCell, read_cell_list, read_payload
 from .reader import Reading, examine, read_file, read_text
 
 __all__ = [
     "ENCODINGS",
     "Choices",
     "Field",
+    "ListedCell",
     "PastedBlock",
     "Reading",
     "column_letters",

@@ -73,6 +73,7 @@ def _measured(draft: Draft, line: Line, text: str, count: str) -> Line:
     weight = read_entry(count, decimal)
     if weight is not None and not (isinstance(weight, Number) and weight.value > 0):
         raise InputError(f"“{shortened(text)}” was not saved: its count, “{shortened(count)}”, is not a number above zero.")
-    figure = figure._replace(unit=figure.unit or draft.table.style_at((line.row, line.column)).unit)
-    is_same = isinstance(line.entry, Number) and (line.entry.value, line.entry.unit) == (figure.value, figure.unit)
-    return line._replace(entry=line.entry if is_same else figure, weight=weight and weight.value, error=error)
+    old = line.entry
+    is_same = isinstance(old, Number) and old.value == figure.value and figure.unit in ("", old.unit)
+    line = line._replace(entry=old if is_same else figure, weight=weight.value if weight else None, error=error)
+    return line.with_unit(draft.table.style_at((line.row, line.column)).unit)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ...errors import InputError
-from ...formats import MAX_LAYER_LABELS, Entry, Line, Number, Text, check_lines, counted, listed, read_with_error, shortened, unique_labels
+from ...formats import check_layer, Entry, Line, Number, Text, check_lines, counted, listed, read_with_error, shortened, unique_labels
 from ..axis import LABELS, NOUNS, Side, new_ids
 from ..estimates import Estimates
 from ..record_steps import KeepLines, SetFacts, SetLayer, SetLines
@@ -124,8 +124,8 @@ class Draft:
         """Give the records' dimension at `position` those of the labels that it lacks."""
         old = self.table.as_records().dimensions[position]
         new = old._replace(labels=tuple(dict.fromkeys([*old.labels, *filter(None, labels)])))
-        if len(new.labels) > max(MAX_LAYER_LABELS, len(old.labels)):
-            raise InputError(f"“{shortened(old.name)}” would have {len(new.labels):,} labels; the limit is {MAX_LAYER_LABELS:,}.")
+        if position < len(self.table.layers):
+            check_layer(new.name, len(new.labels))
         self.take(SetLayer(position, old, new))
 
     def set_facts(self, name: str, values: Mapping[int, str]) -> None:
@@ -140,8 +140,6 @@ class Draft:
         texts = ((key, entry.text) for key, entry in entries.items() if isinstance(entry, Text))
         measured = {key: found for key, text in texts if (found := read_with_error(text, table.settings.decimal))}
         entries = {**entries, **{key: figure for key, (figure, _) in measured.items()}}
-        if measured:
-            self.take(KeepLines(True).rebased(table))
         if table.numbers["unit"].any():
             by_row = table.cell_styles.by_row
             rest = ~table.within({row for row, _ in entries}, {column for _, column in entries}) | bool(table.records)
@@ -151,9 +149,18 @@ class Draft:
                 if isinstance(entry, Number) and not entry.unit:
                     entries[key] = entry._replace(unit=styles[axis.position[key[not by_row]]].unit)
         self.set_cells(entries)
-        if measured:
-            held = self.shown.lines_at(measured).items()
-            self.set_lines({at: line._replace(error=measured[key][1]) for key, lines in held if len(lines) == 1 for at, line in lines.items()})
+        self.set_precision("error", {key: error for key, (_, error) in measured.items()})
+
+    def set_precision(self, name: Literal["weight", "error"], values: Mapping[Key, float]) -> None:
+        """Give a count, or a standard error, to those of these cells that have one line."""
+        if not values:
+            return
+        self.take(KeepLines(True).rebased(self.table))
+        changed = {}
+        for key, lines in self.shown.lines_at(values).items():
+            for line_id, line in lines.items() if len(lines) == 1 else ():
+                changed[line_id] = line._replace(weight=values[key]) if name == "weight" else line._replace(error=values[key])
+        self.set_lines(changed)
 
     def insert(self, side: Side, position: int, labels: Sequence[str], ids: Sequence[int] = ()) -> list[int]:
         """Add lines, and return their ids. A blank or repeated label is made unique."""

@@ -1,27 +1,35 @@
 """Edits that bring in cells by label: from a file, or from a script."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...errors import InputError
-from ...formats import Entry, Source, counted, shortened
+from ...formats import ListedCell, Source, counted, shortened
 from ..axis import MAX_ID, NOUNS, SIDES, new_ids
 from ..steps import Replace
-from ..table import Table
+from ..table import Key, Table
 from .draft import Draft
 
 
-def write_by_label(draft: Draft, entries: Mapping[tuple[str, str], Entry], add: bool = False) -> str:
+def write_by_label(draft: Draft, cells: Sequence[ListedCell], add: bool = False) -> str:
     """Write cells under exactly these labels. A new label is refused, unless `add`."""
     ids = []
     for place, side in enumerate(SIDES):
         known = {label: line for line, label in draft.table.axis(side).lines()}
-        new = [label for label in dict.fromkeys(key[place] for key in entries) if label not in known]
+        new = [label for label in dict.fromkeys((cell.row, cell.column)[place] for cell in cells) if label not in known]
         if new and not add:
             raise InputError(f"There is no {NOUNS[side].lower()} {shortened(new[0])!r}. Send add=true to add it.")
         ids.append(known | dict(zip(new, draft.append(side, new), strict=True)))
-    draft.write({(ids[0][row], ids[1][column]): entry for (row, column), entry in entries.items()})
-    return f"Wrote {counted(len(entries), 'cell')} through the API"
+    for position, layer in enumerate(draft.table.layers if add else ()):
+        draft.add_labels(position, [cell.layers.get(layer.name, "") for cell in cells])
+    by_layer: dict[frozenset[tuple[str, str]], dict[Key, ListedCell]] = {}
+    for cell in cells:
+        by_layer.setdefault(frozenset(cell.layers.items()), {})[ids[0][cell.row], ids[1][cell.column]] = cell
+    for labels, in_layer in by_layer.items():
+        draft.choose_layer(dict(labels))
+        draft.write({key: cell.entry for key, cell in in_layer.items()})
+        draft.set_precision("weight", {key: cell.n for key, cell in in_layer.items() if cell.n})
+    return f"Wrote {counted(sum(map(len, by_layer.values())), 'cell')} through the API"
 
 
 def import_table(draft: Draft, source: Source) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import InputError
-from ...formats import MAX_FACTS, MAX_LAYERS, Fact, Layer, checked_text, counted, shortened
+from ...formats import check_facts, MAX_LAYERS, Fact, Layer, checked_text, counted, shortened
 from ..axis import Side
 from ..pivoting import pivoted, roles_of
 from ..record_steps import KeepLines, NameFact, SetLayer
@@ -80,8 +80,7 @@ def rename_dimension(draft: Draft, name: str, text: str) -> str:
 def add_fact(draft: Draft, side: Side, name: str) -> str:
     """Add a fact about the rows or the columns, as yet unknown of them all."""
     name = _free_name(draft.table, name, "fact")
-    if len(draft.table.facts) == MAX_FACTS:
-        raise InputError(f"A table can have at most {MAX_FACTS} facts.")
+    check_facts(len(draft.table.facts) + 1)
     draft.take(NameFact(len(draft.table.facts), side, "", name))
     return f"Added the fact “{shortened(name)}”"
 

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...formats import Entry, Mark, Number, Source, Text, counted, limit_of, listed, match_labels, show_number
+from ...errors import InputError
+from ...formats import Entry, Fact, Mark, Number, Source, Text, counted, listed, match_labels, show_number
 from ..axis import NOUNS, SIDES, Side
 from ..block import Block
 from ..estimates import Estimates
@@ -15,6 +17,7 @@ from ..table import Key, Table, check_change
 from ..wording import cell_name, entry_name
 from .draft import Draft
 from .imports import import_table
+from .layers import add_fact
 
 _NAMED_LABELS = 3
 _NAMED_OVERWRITES = 10
@@ -41,14 +44,21 @@ class MergePlan:
     kept: dict[Key, tuple[Entry, Entry]] = field(default_factory=dict)  # Numbers that the source has text for.
 
     @classmethod
-    def of(cls, table: Table, source: Source) -> "MergePlan":
-        if is_untouched(table):
-            return cls(table, source, {"rows": {}, "columns": {}})
-        check_change(len(source.numbers))
+    def matched(cls, table: Table, source: Source) -> Self:
+        """With the labels matched, and nothing compared yet."""
         matches = _matches(table, source)
         is_turned = not any(matches.values()) and any(_matches(table, source.transposed()).values())
         source = source.transposed() if is_turned else source
-        plan = cls(table, source, _matches(table, source) if is_turned else matches, is_turned)
+        return cls(table, source, _matches(table, source) if is_turned else matches, is_turned)
+
+    @staticmethod
+    def of(table: Table, source: Source) -> "MergePlan":
+        """The plan for a source of one entry a cell."""
+        if is_untouched(table):
+            return MergePlan(table, source, {"rows": {}, "columns": {}})
+        check_change(len(source.numbers))
+        plan = MergePlan.matched(table, source)
+        source = plan.source
         rows, columns = (plan.matches[side] for side in SIDES)
         held = table.entries(rows.values(), columns.values())
         for (i, j), entry in source.entries().items():
@@ -64,6 +74,11 @@ class MergePlan:
                     plan.overwrites[key] = old, entry
         return plan
 
+    @property
+    def overwrite_count(self) -> int:
+        """How many cells would lose a value."""
+        return len(self.overwrites)
+
     def overwritten(self, most: int) -> list[Overwrite]:
         """The first few values that would be lost."""
         return [self._worded(key, *self.overwrites[key]) for key in list(self.overwrites)[:most]]
@@ -71,7 +86,7 @@ class MergePlan:
     def notes(self) -> list[str]:
         """All that a script is told."""
         changes = [f"{cell} from {old} to {new}" for cell, old, new in self.overwritten(_NAMED_OVERWRITES)]
-        more = [f"and {len(self.overwrites) - len(changes):,} more"] * (len(self.overwrites) > len(changes))
+        more = [f"and {self.overwrite_count - len(changes):,} more"] * (self.overwrite_count > len(changes))
         return [*self.summary(), *[f"Overwritten: {'; '.join(changes + more)}."] * bool(changes), *self.warnings()]
 
     def summary(self) -> list[str]:
@@ -79,10 +94,34 @@ class MergePlan:
         if is_untouched(self.table):
             return ["The sheet is blank, so the table takes its place."]
         turned = ["The file’s rows match the sheet’s columns, so it is transposed."] * self.is_turned
+        return [*turned, *map(self._about_labels, SIDES), self.about_values(), *map(self._about_fact, self.source.facts)]
+
+    def about_values(self) -> str:
+        """How many are added, unchanged and lost."""
         same = len(self.source.numbers) + len(self.source.texts) - len(self.writes) - len(self.kept)
         added = len(self.writes) - len(self.overwrites)
-        values = f"Values: {added:,} added, {same:,} unchanged, {len(self.overwrites):,} overwritten."
-        return [*turned, *map(self._about_labels, SIDES), values]
+        return f"Values: {added:,} added, {same:,} unchanged, {len(self.overwrites):,} overwritten."
+
+    def write(self, draft: Draft, rows: Mapping[int, int], columns: Mapping[int, int]) -> str:
+        """Write the values, given the id for each of the source's lines. Says how many."""
+        entries = {(rows[i], columns[j]): entry for (i, j), entry in self.writes.items()}
+        # In a line that the file leaves out of the fit and the sheet does not, only the file's values are left out.
+        marked = self.left_out(rows, columns) - set(draft.table.settings.left_out)
+        for key, entry in entries.items():
+            if isinstance(entry, Number) and not marked.isdisjoint(key):
+                entries[key] = entry._replace(mark=Mark.LEFT_OUT.value)
+        draft.write(entries)
+        return counted(len(entries), "cell")
+
+    def left_out(self, rows: Mapping[int, int], columns: Mapping[int, int]) -> set[int]:
+        """The ids of the lines that the file leaves out of the fit."""
+        return {rows[i] for i in self.source.left_out_rows} | {columns[j] for j in self.source.left_out_columns}
+
+    def _about_fact(self, fact: Fact) -> str:
+        known = self.table.fact(fact.name)
+        old = [known.values.get(self.matches[fact.side].get(at, 0)) if known else None for at in fact.values]
+        changed = sum(was not in (None, text) for was, text in zip(old, fact.values.values(), strict=True))
+        return f"The fact {listed([fact.name])}: {old.count(None):,} added, {changed:,} overwritten."
 
     def warnings(self) -> list[str]:
         """What suggests that the file is not what the person takes it for."""
@@ -138,7 +177,7 @@ class MergePlan:
 
 
 def merge_table(draft: Draft, plan: MergePlan) -> str:
-    """Carry out a plan that was made for the draft's table. The source's gaps erase nothing."""
+    """Carry out a plan that was made for what the draft shows. The source's gaps erase nothing."""
     source = plan.source
     if is_untouched(draft.table):
         return import_table(draft, source)
@@ -149,28 +188,25 @@ def merge_table(draft: Draft, plan: MergePlan) -> str:
             draft.delete(side, spare)
         added = draft.append(side, [labels[place] for place in new])
         ids.append(plan.matches[side] | dict(zip(new, added, strict=True)))
-    # A line that the file leaves out of the fit stays so if it is new. In an old line, only the file's values do.
-    left_out = {ids[0][i] for i in source.left_out_rows} | {ids[1][j] for j in source.left_out_columns}
-    old_lines = {line for line in left_out if line in plan.table.rows or line in plan.table.columns}
-    marked = old_lines - set(plan.table.settings.left_out)
-    entries = {(ids[0][i], ids[1][j]): entry for (i, j), entry in plan.writes.items()}
-    for key, entry in entries.items():
-        if isinstance(entry, Number) and not marked.isdisjoint(key):
-            entries[key] = entry._replace(mark=Mark.LEFT_OUT.value)
-    draft.write(entries)
-    if new_lines := left_out - old_lines:
+    if new_lines := {line for line in plan.left_out(*ids) if not plan.table.side_of(line)}:
         draft.set_setting("left_out", sorted(new_lines.union(draft.table.settings.left_out)))
-    return f"Merged in {counted(len(entries), 'cell')} from a file"
+    for fact in source.facts:
+        if (known := draft.table.fact(fact.name)) is None:
+            add_fact(draft, fact.side, fact.name)
+        elif known.side != fact.side:
+            raise InputError(f"In the sheet, {listed([fact.name])} is a fact about the {known.side}, and in the file it is not.")
+        draft.set_facts(fact.name, fact.renumbered(ids[SIDES.index(fact.side)]).values)
+    return f"Merged in {plan.write(draft, *ids)} from a file"
 
 
 def is_untouched(table: Table) -> bool:
     """Whether nothing has been typed into a blank sheet, not even a label."""
-    return all(len(table.spare(side)) == len(table.axis(side)) for side in SIDES)
+    return not table.layers and all(len(table.spare(side)) == len(table.axis(side)) for side in SIDES)
 
 
 def without_estimates(table: Table, estimates: Estimates | None, source: Source) -> tuple[Source, list[str]]:
     """The source with gaps where it repeats the table's estimates, and a note if it does."""
-    if estimates is None or table.is_large or len(source.numbers) > math.prod(table.shape) * 4:
+    if estimates is None or table.is_large or source.records or len(source.numbers) > math.prod(table.shape) * 4:
         return source, []
     rows, columns = _matches(table, source).values()
     numbers = source.numbers[

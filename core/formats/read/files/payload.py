@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from typing import Any, NamedTuple
 
 from ....errors import InputError
 from ...censoring import BACKWARDS, NO_WIDTH
@@ -39,17 +40,35 @@ def read_payload(body: Any) -> Source:
     return Source.of(rows, columns, entries, title=title, description=description)
 
 
-def read_cell_list(body: Any) -> dict[tuple[str, str], Entry]:
-    """[{"row", "column", "value"}] as entries by their labels."""
+class ListedCell(NamedTuple):
+    """A script's entry for a cell, by its labels. `n` is the count that it rests on."""
+
+    row: str
+    column: str
+    layers: dict[str, str]
+    entry: Entry
+    n: float | None
+
+
+def read_cell_list(body: Any) -> list[ListedCell]:
+    """From [{"row", "column", "value"}], where an item may also have "layers" and "n"."""
     if not isinstance(body, list):
         raise InputError('The body must be a JSON list of {"row", "column", "value"}.')
-    entries = {}
-    for place, cell in enumerate(body):
-        if not isinstance(cell, dict) or not {"row", "column", "value"} <= cell.keys():
-            raise InputError(f'Item {place} must have "row", "column" and "value".')
-        row, column = (_label(cell[name], f'"{name}" of item {place}').strip() for name in ("row", "column"))
-        entries[row, column] = None if cell["value"] is None else _number(cell["value"], f'"value" of item {place}')
-    return entries
+    return [_listed_cell(cell, f"item {place}") for place, cell in enumerate(body)]
+
+
+def _listed_cell(cell: Any, where: str) -> ListedCell:
+    if not isinstance(cell, dict) or not {"row", "column", "value"} <= cell.keys():
+        raise InputError(f'{where.capitalize()} must have "row", "column" and "value".')
+    row, column = (_label(cell[name], f'"{name}" of {where}').strip() for name in ("row", "column"))
+    if not isinstance(layers := cell.get("layers") or {}, dict):
+        raise InputError(f'"layers" of {where} must give a label for each layer’s name.')
+    labels = {name: checked_text(_label(label, f'"layers" of {where}')) for name, label in layers.items()}
+    entry = None if cell["value"] is None else _number(cell["value"], f'"value" of {where}')
+    count = None if cell.get("n") is None else _number(cell["n"], f'"n" of {where}')
+    if count is not None and not (isinstance(count, Number) and count.value > 0):
+        raise InputError(f'"n" of {where} must be a number above zero.')
+    return ListedCell(row, column, labels, entry, count.value if count else None)
 
 
 def _places(lines: Any, wanted: object) -> list[tuple[int, int]]:
