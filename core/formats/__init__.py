@@ -8,6 +8,18 @@ from .labels import match_labels, unique_labels
 from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_lines, check_values, checked_text
 from .numbers import DECIMAL_MARKS, limit_of, read_entry, reread
 from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_facts, check_layer, check_lines, check_records, check_values, checked_text
+from .limits import (
+    MAX_BYTES,
+    MAX_DESCRIPTION,
+    MAX_TEXT,
+    check_bytes,
+    check_facts,
+    check_layer,
+    check_lines,
+    check_records,
+    check_values,
+    checked_text,
+)
 from .numbers import DECIMAL_MARKS, read_entry
 from .ordering import natural_argsort, natural_order
 from .read import (

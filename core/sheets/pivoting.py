@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..formats import (
-    check_facts,
-    check_layer,
     MAX_LAYERS,
     UNKNOWN,
     Fact,
     Layer,
     Mark,
+    check_facts,
+    check_layer,
     check_lines,
     listed,
     natural_order,
@@ -82,7 +82,9 @@ def pivoted(table: Table, wanted: Mapping[str, str]) -> Table:
     old = table.as_records()
     records = replace(
         old.moved(ids["rows"], ids["columns"]),
-        codes=np.array([each.codes for each in layers + spare], np.int32).reshape(len(layers + spare), len(old.lines)).T,
+        codes=np.array([each.codes for each in layers + spare], np.int32)
+        .reshape(len(layers + spare), len(old.lines))
+        .T,
         layers=tuple(Layer(each.name, each.labels) for each in layers),
         spare=tuple(Layer(each.name, each.labels) for each in spare),
         names=(sides["rows"].name, sides["columns"].name, old.names[2]),

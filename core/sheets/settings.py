@@ -20,6 +20,15 @@ from ..formats import (
 )
 from ..formats.numbers import NOT_A_NUMBER, with_mark
 from ..formats import ABSENT_MEANINGS, STATISTICS, DECIMAL_MARKS, MAX_DESCRIPTION, MAX_TEXT, Number, checked_text, read_entry
+    ABSENT_MEANINGS,
+    DECIMAL_MARKS,
+    MAX_DESCRIPTION,
+    MAX_TEXT,
+    STATISTICS,
+    Number,
+    checked_text,
+    read_entry,
+)
 
 SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "title": "title",

@@ -352,6 +352,8 @@ class Table:
         """Whether lines, cells and settings are all equal."""
         ours, theirs = (t.numbers[np.lexsort((t.numbers["column"], t.numbers["row"]))] for t in (self, other))
         rest = ("rows", "columns", "texts", "settings", "facts")
-        if (self.records or other.records) and not (self.records and other.records and self.records.same_as(other.records)):
+        if (self.records or other.records) and not (
+            self.records and other.records and self.records.same_as(other.records)
+        ):
             return False
         return all(getattr(self, name) == getattr(other, name) for name in rest) and np.array_equal(ours, theirs)

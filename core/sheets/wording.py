@@ -27,7 +27,9 @@ def cell_name(table: Table, key: Key) -> str:
 
 def line_name(table: Table, line: Line) -> str:
     """The cell of one of the records, as in "North / Law / 2024"."""
-    return " / ".join([cell_name(table.whole, (line.row, line.column)), *map(shortened, line.labels[: len(table.layers)])])
+    return " / ".join(
+        [cell_name(table.whole, (line.row, line.column)), *map(shortened, line.labels[: len(table.layers)])]
+    )
 
 
 def entry_name(table: Table, entry: Entry) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from core import sheets, storage
-from core.formats import read_text, show_number
+from core.formats import Choices, examine, show_number
 
 PAY = ",Law,Art\nNorth,70,50\nEast,66,\nSouth,,41\n"
 
@@ -12,9 +12,9 @@ PAY = ",Law,Art\nNorth,70,50\nEast,66,\nSouth,,41\n"
 class Desk:
     """One sheet in a real database, edited as a page would, with labels standing in for ids."""
 
-    def __init__(self, engine, text=PAY):
+    def __init__(self, engine, text=PAY, **choices):
         self.engine, self.catalog, self.store = engine, storage.Catalog(engine), storage.Store(engine)
-        self.token = self.catalog.create(sheets.Table.from_source(read_text(text))).edit_token
+        self.token = self.catalog.create(sheets.Table.from_source(examine(text, Choices(**choices)).table())).edit_token
 
     @property
     def sheet(self):
@@ -48,9 +48,21 @@ class Desk:
     def undo(self, change):
         return self.edit("undo", change=change.id)
 
-    def text(self):
-        """The table on one line, with / between its rows."""
-        table = self.table
+    def merge(self, text, appends=False, into=None, **choices):
+        """The plan, which has been carried out."""
+        plans = []
+
+        def merge(draft, _log):
+            draft.choose_layer(into or {})
+            plans.append(sheets.plan_merge(draft.shown, examine(text, Choices(**choices)).table(), appends))
+            return sheets.merge_table(draft, plans[0])
+
+        self.store.change(self.sheet, merge, storage.Author())
+        return plans[0]
+
+    def text(self, **layers):
+        """The table, or one layer of it, on one line, with / between its rows."""
+        table = self.table.viewed(sheets.View.of(self.table.layers, layers))
         lines = [[table.settings.corner, *table.columns.labels]]
         for label, cells in zip(table.rows.labels, sheets.Block.whole(table, None).cells, strict=True):
             shown = [show_number(c.entry) if c.value is not None else c.entry.text if c.entry else "" for c in cells]

@@ -1,8 +1,6 @@
 """Edits to single lines of the records. Each works on a draft and returns what it did, in words."""
 
-from collections.abc import Collection, Mapping
-
-import numpy as np
+from collections.abc import Mapping
 
 from ...errors import InputError
 from ...formats import Line, Number, counted, read_entry, read_with_error, shortened
@@ -14,9 +12,7 @@ from .lines import present
 from .marks import MARKS, SUMMARIES
 
 
-def put_answer(
-    draft: Draft, answer: int, row: int, column: int, text: str, count: str
-) -> str:
+def put_answer(draft: Draft, answer: int, row: int, column: int, text: str, count: str) -> str:
     """Add a line with the id `answer` in the chosen layer. With a `count`, it is a published figure."""
     present(draft, "rows", [row])
     present(draft, "columns", [column])
@@ -69,10 +65,14 @@ def _measured(draft: Draft, line: Line, text: str, count: str) -> Line:
     decimal = draft.table.settings.decimal
     figure, error = read_with_error(text, decimal) or (read_entry(text, decimal), None)
     if not isinstance(figure, Number):
-        raise InputError(f"“{shortened(text)}” was not saved. {figure.reason if figure else 'An answer needs a number.'}")
+        raise InputError(
+            f"“{shortened(text)}” was not saved. {figure.reason if figure else 'An answer needs a number.'}"
+        )
     weight = read_entry(count, decimal)
     if weight is not None and not (isinstance(weight, Number) and weight.value > 0):
-        raise InputError(f"“{shortened(text)}” was not saved: its count, “{shortened(count)}”, is not a number above zero.")
+        raise InputError(
+            f"“{shortened(text)}” was not saved: its count, “{shortened(count)}”, is not a number above zero."
+        )
     old = line.entry
     is_same = isinstance(old, Number) and old.value == figure.value and figure.unit in ("", old.unit)
     line = line._replace(entry=old if is_same else figure, weight=weight.value if weight else None, error=error)

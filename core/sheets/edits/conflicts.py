@@ -85,7 +85,9 @@ def _without(step: Step, fields: Collection[Field]) -> Step:
     if isinstance(step, SetLines):
         return SetLines({key: pair for key, pair in step.lines.items() if line_field(key, pair) not in fields})
     if isinstance(step, SetFacts):
-        return SetFacts(step.name, [each for each in step.values if FactField(LABELS, each[0], step.name) not in fields])
+        return SetFacts(
+            step.name, [each for each in step.values if FactField(LABELS, each[0], step.name) not in fields]
+        )
     if isinstance(step, Rename):
         return Rename(step.side, [label for label in step.labels if (LABELS, label[0]) not in fields])
     if isinstance(step, SetSetting) and step.name in fields:

@@ -7,7 +7,19 @@ from typing import Any, Literal
 import numpy as np
 
 from ...errors import InputError
-from ...formats import check_layer, Entry, Line, Number, Text, check_lines, counted, listed, read_with_error, shortened, unique_labels
+from ...formats import (
+    Entry,
+    Line,
+    Number,
+    Text,
+    check_layer,
+    check_lines,
+    counted,
+    listed,
+    read_with_error,
+    shortened,
+    unique_labels,
+)
 from ..axis import LABELS, NOUNS, Side, new_ids
 from ..estimates import Estimates
 from ..record_steps import KeepLines, SetFacts, SetLayer, SetLines
@@ -131,7 +143,9 @@ class Draft:
     def set_facts(self, name: str, values: Mapping[int, str]) -> None:
         """Say what an existing fact is of lines, by id."""
         old = next(fact.values for fact in self.table.facts if fact.name == name)
-        self.take(SetFacts(name, [(line, old.get(line, ""), new) for line, new in values.items() if new != old.get(line, "")]))
+        self.take(
+            SetFacts(name, [(line, old.get(line, ""), new) for line, new in values.items() if new != old.get(line, "")])
+        )
 
     def write(self, entries: Mapping[Key, Entry]) -> None:
         """Set cells as a person would expect: a bare number takes the `$` or `%` of the rest of its column, or of
@@ -159,7 +173,9 @@ class Draft:
         changed = {}
         for key, lines in self.shown.lines_at(values).items():
             for line_id, line in lines.items() if len(lines) == 1 else ():
-                changed[line_id] = line._replace(weight=values[key]) if name == "weight" else line._replace(error=values[key])
+                changed[line_id] = (
+                    line._replace(weight=values[key]) if name == "weight" else line._replace(error=values[key])
+                )
         self.set_lines(changed)
 
     def insert(self, side: Side, position: int, labels: Sequence[str], ids: Sequence[int] = ()) -> list[int]:

@@ -103,5 +103,6 @@ def _return_cells(draft: Draft, inverses: Sequence[Step], later: Sequence[Step])
 
 def _swaps_sides(step: Step) -> bool:
     if isinstance(step, Replace):
-        return any(line in step.new.columns for line in step.old.rows.ids)
+        pairs = (step.old.rows, step.new.columns), (step.old.columns, step.new.rows)
+        return any(line in new for old, new in pairs for line in old.ids)
     return isinstance(step, Transpose)

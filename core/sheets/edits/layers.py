@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import InputError
-from ...formats import check_facts, MAX_LAYERS, Fact, Layer, checked_text, counted, shortened
+from ...formats import MAX_LAYERS, Fact, Layer, check_facts, checked_text, counted, shortened
 from ..axis import Side
 from ..pivoting import pivoted, roles_of
 from ..record_steps import KeepLines, NameFact, SetLayer
@@ -96,7 +96,9 @@ def remove_fact(draft: Draft, name: str) -> str:
 def set_facts(draft: Draft, name: str, ids: list[int], texts: list[str]) -> str:
     """Say what a fact is of each of these lines."""
     side = _fact(draft.table, name).side
-    values = {line: checked_text(text) for line, text in zip(ids, texts, strict=False) if line in draft.table.axis(side)}
+    values = {
+        line: checked_text(text) for line, text in zip(ids, texts, strict=False) if line in draft.table.axis(side)
+    }
     if not values:
         raise InputError(f"The {shortened(name)} was not saved: its {side[:-1]} has been deleted.")
     draft.set_facts(name, values)

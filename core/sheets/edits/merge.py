@@ -94,7 +94,12 @@ class MergePlan:
         if is_untouched(self.table):
             return ["The sheet is blank, so the table takes its place."]
         turned = ["The file’s rows match the sheet’s columns, so it is transposed."] * self.is_turned
-        return [*turned, *map(self._about_labels, SIDES), self.about_values(), *map(self._about_fact, self.source.facts)]
+        return [
+            *turned,
+            *map(self._about_labels, SIDES),
+            self.about_values(),
+            *map(self._about_fact, self.source.facts),
+        ]
 
     def about_values(self) -> str:
         """How many are added, unchanged and lost."""
@@ -194,7 +199,9 @@ def merge_table(draft: Draft, plan: MergePlan) -> str:
         if (known := draft.table.fact(fact.name)) is None:
             add_fact(draft, fact.side, fact.name)
         elif known.side != fact.side:
-            raise InputError(f"In the sheet, {listed([fact.name])} is a fact about the {known.side}, and in the file it is not.")
+            raise InputError(
+                f"In the sheet, {listed([fact.name])} is a fact about the {known.side}, and in the file it is not."
+            )
         draft.set_facts(fact.name, fact.renumbered(ids[SIDES.index(fact.side)]).values)
     return f"Merged in {plan.write(draft, *ids)} from a file"
 

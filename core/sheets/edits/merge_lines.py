@@ -102,7 +102,9 @@ class LinesMerge(MergePlan):
         origins = {at: place for place, at in match_labels(names, [each.name for each in ours.dimensions]).items()}
         unused = [name for place, name in enumerate(names) if place not in origins.values()]
         if lacking := [layer.name for layer in theirs.layers if layer.name in unused]:
-            raise InputError(f"The file has the layer {listed(lacking)}, and the sheet has not. Add it first, or replace the table.")
+            raise InputError(
+                f"The file has the layer {listed(lacking)}, and the sheet has not. Add it first, or replace the table."
+            )
         if unused:
             self.remarks.append(f"The sheet does not keep the file’s {listed(unused)}.")
         chosen = self.table.view.labels(ours.layers)
@@ -164,7 +166,9 @@ def _content(line: Line) -> Hashable:
     return line.entry.value if isinstance(line.entry, Number) else line.entry, line.weight, line.error
 
 
-def _figures(records: Records, held: Mapping[_Cell, Mapping[int, Line]], statistic: str) -> dict[_Cell, tuple[Number, float]]:
+def _figures(
+    records: Records, held: Mapping[_Cell, Mapping[int, Line]], statistic: str
+) -> dict[_Cell, tuple[Number, float]]:
     """The figure and the count of each cell of several lines."""
     cells = [cell for cell, lines in held.items() if len(lines) > 1]
     lines = {key: line._replace(row=at, column=0) for at, cell in enumerate(cells) for key, line in held[cell].items()}

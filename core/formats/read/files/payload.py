@@ -8,6 +8,8 @@ from ....errors import InputError
 from ...censoring import BACKWARDS, NO_WIDTH
 from ...entries import ABSENT, LIMIT, Entry, Text
 from ...limits import check_lines
+from ...entries import ABSENT, Entry, Number, Text
+from ...limits import check_lines, checked_text
 from ...numbers import read_entry
 from ...source import Source
 
