@@ -5,9 +5,6 @@ from .display import Style, Styles, line_styles, show_number, show_text, unround
 from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
 from .filled import Cell, Filled, Picks
 from .labels import match_labels, unique_labels
-from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_lines, check_values, checked_text
-from .numbers import DECIMAL_MARKS, limit_of, read_entry, reread
-from .limits import MAX_BYTES, MAX_DESCRIPTION, MAX_TEXT, check_bytes, check_facts, check_layer, check_lines, check_records, check_values, checked_text
 from .limits import (
     MAX_BYTES,
     MAX_DESCRIPTION,
@@ -20,7 +17,7 @@ from .limits import (
     check_values,
     checked_text,
 )
-from .numbers import DECIMAL_MARKS, read_entry
+from .numbers import DECIMAL_MARKS, limit_of, read_entry, reread
 from .ordering import natural_argsort, natural_order
 from .read import (
     ENCODINGS,

@@ -7,9 +7,8 @@ from .edits.draft import Draft
 from .edits.history import restore
 from .edits.imports import import_table, write_by_label
 from .edits.merge import MergePlan, is_untouched, merge_table, without_estimates
-from .edits.protocol import carry_out, write_settings
 from .edits.merge_lines import plan_merge
-from .edits.protocol import carry_out
+from .edits.protocol import carry_out, write_settings
 from .estimates import Estimates
 from .outputs import check_dense, check_picks, filled, picks, without_spare
 from .pivoting import ROLES, roles_of
@@ -50,9 +49,9 @@ __all__ = [
     "plan_merge",
     "report",
     "restore",
+    "roles_of",
     "summed",
     "with_assumptions",
-    "roles_of",
     "without_estimates",
     "without_spare",
     "write_by_label",

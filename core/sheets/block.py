@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,23 +35,55 @@ class Block:
         return cls(table, estimates, table.rows.ids, table.columns.ids)
 
     @cached_property
+    def measured(self) -> NDArray[np.float64]:
+        """The entered numbers, or the figures that the cells' lines combine to; NaN elsewhere."""
+        return self._spread(self.table.numbers["value"])
+
+    @cached_property
+    def counts(self) -> NDArray[np.float64]:
+        """How many answers each of those rests on. All NaN in a table without counts."""
+        combined = self.table.combined
+        return (
+            self._spread(combined.counts)
+            if combined and self.table.has_counts
+            else np.full(self.measured.shape, np.nan)
+        )
+
+    @cached_property
+    def sizes(self) -> NDArray[np.float64]:
+        """How many lines each of those combines. All NaN in a table without lines."""
+        combined = self.table.combined
+        return self._spread(combined.sizes) if combined else np.full(self.measured.shape, np.nan)
+
+    @cached_property
     def entered(self) -> NDArray[np.float64]:
-        """The entered numbers; NaN elsewhere."""
+        """The measured numbers that are shown: in the view of best estimates, only those that have none."""
+        return np.where(np.isnan(self.best.values), self.measured, np.nan) if self.table.view.is_best else self.measured
+
+    def _spread(self, of_numbers: NDArray[Any]) -> NDArray[np.float64]:
         values = np.full((len(self.rows), len(self.columns)), np.nan)
         i = locate(self.table.rows.ids, self.rows)[self.table.positions[0]]
         j = locate(self.table.columns.ids, self.columns)[self.table.positions[1]]
         inside = (i >= 0) & (j >= 0)
-        values[i[inside], j[inside]] = self.table.numbers["value"][inside]
+        values[i[inside], j[inside]] = of_numbers[inside]
         return values
 
     @cached_property
     def estimated(self) -> Prediction:
         """The estimates that the sheet shows: of gaps and limits, and no weak one if it leaves those blank."""
+        return self.best if self.table.view.is_best else self._shown(False, ~np.isnan(self.measured))
+
+    @cached_property
+    def best(self) -> Prediction:
+        """The best estimate of each cell, measured or not, with the range of its true figure."""
+        return self._shown(True, self._left_out)
+
+    def _shown(self, is_best: bool, hidden: NDArray[np.bool_]) -> Prediction:
         if self.estimates is None:
-            blank = np.full(self.entered.shape, np.nan)
+            blank = np.full(self.measured.shape, np.nan)
             return Prediction(blank, blank, blank, np.zeros(blank.shape, np.uint8))
-        found = self.estimates.at(self.rows, self.columns)
-        hidden = ~np.isnan(self.entered) | self._in_left_out_line
+        found = self.estimates.at(self.rows, self.columns, is_best)
+        hidden = hidden | self._in_left_out_line
         if words := self.table.texts.keys() - self.table.limits.keys():
             hidden |= self.marked(*zip(*words, strict=True))
         if self.table.settings.blank_weak:
@@ -70,8 +103,7 @@ class Block:
     @property
     def comparable(self) -> NDArray[np.bool_]:
         """The cells that count in a ranking or a colour scale: those that are neither left out nor in a total."""
-        left_out = self.table.numbers[self.table.numbers["mark"] == Mark.LEFT_OUT]
-        excluded = self._in_left_out_line | self.marked(left_out["row"], left_out["column"])
+        excluded = self._in_left_out_line | self._left_out
         if self.estimates:
             excluded |= self._in_lines(self.estimates.totals("rows"), self.estimates.totals("columns"))
         return ~excluded
@@ -89,7 +121,7 @@ class Block:
             line = []
             for column, value, low, high, reason in zip(self.columns, *in_row, strict=True):
                 entry = entries.get((row, column))
-                if entry is None or (row, column) in limits:
+                if entry is None or value is not None or (row, column) in limits:
                     limit = limits.get((row, column))
                     line.append(Cell(limit, value, low, high, WEAKNESSES[reason], DERIVATIONS[reason]))
                 elif isinstance(entry, Number):
@@ -107,6 +139,11 @@ class Block:
         marks = np.zeros((len(self.rows), len(self.columns)), bool)
         marks[i[inside], j[inside]] = True
         return marks
+
+    @property
+    def _left_out(self) -> NDArray[np.bool_]:
+        left_out = self.table.numbers[self.table.numbers["mark"] == Mark.LEFT_OUT]
+        return self.marked(left_out["row"], left_out["column"])
 
     @cached_property
     def _in_left_out_line(self) -> NDArray[np.bool_]:

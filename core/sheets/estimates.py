@@ -36,7 +36,7 @@ class Estimates:
         """How far off the estimates typically are."""
         return self.model.accuracy
 
-    def at(self, rows: Sequence[int], columns: Sequence[int]) -> Prediction:
+    def at(self, rows: Sequence[int], columns: Sequence[int], is_best: bool = False) -> Prediction:
         """Arrays of (rows, columns). NaN in a line that the fit has not seen, and in a cell that then had a value."""
         row_codes = locate(rows, self.row_ids)
         column_codes = locate(columns, self.column_ids)

@@ -8,9 +8,11 @@ from typing import Any
 from ..errors import InputError
 from ..estimate import DEFAULTS, Settings
 from ..formats import (
+    ABSENT_MEANINGS,
     DECIMAL_MARKS,
     MAX_DESCRIPTION,
     MAX_TEXT,
+    STATISTICS,
     Number,
     Text,
     checked_text,
@@ -19,16 +21,6 @@ from ..formats import (
     shortened,
 )
 from ..formats.numbers import NOT_A_NUMBER, with_mark
-from ..formats import ABSENT_MEANINGS, STATISTICS, DECIMAL_MARKS, MAX_DESCRIPTION, MAX_TEXT, Number, checked_text, read_entry
-    ABSENT_MEANINGS,
-    DECIMAL_MARKS,
-    MAX_DESCRIPTION,
-    MAX_TEXT,
-    STATISTICS,
-    Number,
-    checked_text,
-    read_entry,
-)
 
 SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "title": "title",

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from ..formats import Entry, Number, counted, shortened, show_number, show_text
-from ..formats import Entry, Line, Number, counted, shortened, show_number
+from ..formats import Entry, Line, Number, counted, shortened, show_number, show_text
 from .axis import NOUNS, Side
 from .table import Key, Table
 

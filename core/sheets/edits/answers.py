@@ -34,7 +34,8 @@ def correct_answer(draft: Draft, answer: int, text: str, count: str) -> str:
     place = line_name(draft.table, new)
     if new.entry == old.entry:
         return f"Changed what {entry_name(draft.table, new.entry)} at {place} rests on"
-    return f"Changed an answer at {place} from {entry_name(draft.table, old.entry)} to {entry_name(draft.table, new.entry)}"
+    before, after = (entry_name(draft.table, line.entry) for line in (old, new))
+    return f"Changed an answer at {place} from {before} to {after}"
 
 
 def remove_answers(draft: Draft, answers: list[int]) -> str:

@@ -50,7 +50,7 @@ def limit_gaps(draft: Draft, rows: list[int], columns: list[int], text: str) -> 
     limit = read_limit(text, draft.table.settings.decimal)
     rows = present(draft, "rows", rows)
     columns = present(draft, "columns", columns)
-    held = draft.table.entries(rows, columns)
+    held = draft.shown.entries(rows, columns)
     gaps = len(rows) * len(columns) - len(held)
     if not gaps:
         raise InputError("The selection holds no gap that this would change.")

@@ -7,9 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...formats import Entry, Mark, Number, Source, Text, counted, limit_of, listed, match_labels, show_number
 from ...errors import InputError
-from ...formats import Entry, Fact, Mark, Number, Source, Text, counted, listed, match_labels, show_number
+from ...formats import Entry, Fact, Mark, Number, Source, Text, counted, limit_of, listed, match_labels, show_number
 from ..axis import NOUNS, SIDES, Side
 from ..block import Block
 from ..estimates import Estimates

@@ -1,14 +1,11 @@
 """The JSON bodies that scripts send."""
 
 from collections.abc import Iterator
-from typing import Any
 from typing import Any, NamedTuple
 
 from ....errors import InputError
 from ...censoring import BACKWARDS, NO_WIDTH
-from ...entries import ABSENT, LIMIT, Entry, Text
-from ...limits import check_lines
-from ...entries import ABSENT, Entry, Number, Text
+from ...entries import ABSENT, LIMIT, Entry, Number, Text
 from ...limits import check_lines, checked_text
 from ...numbers import read_entry
 from ...source import Source
