@@ -103,6 +103,9 @@ class Records:
         lines = require_fields(numbers, LINES)
         lines["id"] = np.arange(len(lines))
         lines["count"] = lines["error"] = np.nan
+        is_blank = np.isnan(lines["value"])
+        lines["decimals"][is_blank] = ANY_DECIMALS
+        lines["unit"][is_blank] = lines["mark"][is_blank] = 0
         return cls(lines, np.empty((len(lines), 0), np.int32) if codes is None else codes.astype(np.int32), **rest)
 
     @classmethod

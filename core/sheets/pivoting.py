@@ -77,6 +77,8 @@ def pivoted(table: Table, wanted: Mapping[str, str]) -> Table:
     layers = [dimensions[name].without_unknowns() for name, role in roles.items() if role == "layer"]
     spare = [dimensions[name] for name, role in roles.items() if role == "spare"]
     for layer in layers:
+        if not layer.labels:
+            raise InputError(f"“{shortened(layer.name)}” has no labels, so it cannot be a layer.")
         check_layer(layer.name, len(layer.labels))
     check_facts(len(facts))
     old = table.as_records()

@@ -221,5 +221,5 @@ def test_any_edits_are_stored_whole_and_undone_in_turn(survey, seed):
     assert survey.reloaded().same_as(survey.table)
     for before, change in reversed(history):
         assert not survey.undo(change).remark
-        assert survey.table.same_as(before)
+        assert survey.table.same_as(before), change.summary + change.remark
     assert survey.reloaded().same_as(survey.table)
