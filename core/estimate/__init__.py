@@ -9,6 +9,7 @@ Start at pipeline.py. Importing this package imports neither torch nor SciPy.
 | sparse/    | The path for a larger one                                                 |
 | ensemble/  | The default method on the dense path                                      |
 | gibbs/     | The default method on the sparse path                                     |
+| records/   | The default method for lines with layers, counts, facts or repeats        |
 | baselines/ | The methods `average`, `svd` and `sgd`, on both paths                     |
 | insights/  | What a model can tell beyond its estimates                                |
 | numerics/  | Building blocks for all of these                                          |
@@ -19,6 +20,7 @@ from .methods import DEFAULTS, METHODS
 from .model import Model, Prediction
 from .observations import Dimension, Observations
 from .pipeline import MAX_CELLS, VERSION, estimate, warm_up
+from .records.model import RecordsModel
 from .settings import SHAPES, TOTALS, Settings
 from .structure import DERIVATIONS, REASONS, WEAKNESSES, Reason
 
@@ -38,6 +40,7 @@ __all__ = [
     "Observations",
     "Prediction",
     "Reason",
+    "RecordsModel",
     "Settings",
     "estimate",
     "warm_up",

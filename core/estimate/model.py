@@ -6,6 +6,7 @@ values from the observations that it is given.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -52,6 +53,14 @@ class Model(ABC):
         """The estimates at two index arrays, which broadcast. A cell that was observed is NaN."""
         numbers, reason = self._estimates(*self._codes(row_index, column_index))
         return Prediction(numbers[0], numbers[1], numbers[2], reason)
+
+    def best(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
+        """The best estimate of each true figure. Only a model of records has one where a cell was measured."""
+        return self.predict(row_index, column_index)
+
+    def layer(self, codes: Sequence[int | None]) -> "Model":
+        """The model of one layer, from a label's code for each or None to pool it. A plain table has only itself."""
+        return self
 
     def complete(self, observations: Observations, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         """As `predict`, but a cell of `observations` comes back unchanged, as all three numbers."""

@@ -6,7 +6,7 @@ whatever order they came in, and therefore equal estimates.
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +17,7 @@ from ..caching import cached_property
 from ..errors import InputError
 from .numerics.arrays import Flags, Floats, Indices
 from .numerics.triplets import CellSet, Grouping, Side, Triplets
+from .records.lines import Choice, Records, in_layer
 
 MAX_MAGNITUDE = 1e100
 # The fields with one entry an observation. `take`, `transposed` and `digest` handle whatever is listed here.
@@ -25,19 +26,32 @@ _PER_OBSERVATION = ("row_codes", "column_codes", "values", "confirmed", "unit_co
 
 @dataclass(frozen=True, eq=False)
 class Dimension:
-    """The rows, or the columns, sorted by label. A line's *code* is its position in that order."""
+    """The rows, the columns or a layer, sorted by label. A line's *code* is its position in that order."""
 
     labels: tuple[str, ...]
     ordinary: Flags  # By code: fitted like any other line, even if it looks like a total.
     given: Indices  # By code: the position that the caller gave the line.
     codes: Indices  # By the caller's position: the line's code.
+    name: str = ""
+    facts: tuple[tuple[str, tuple[str, ...]], ...] = ()  # Each one's name and, by code, its texts; "" if unknown.
 
     @classmethod
-    def of(cls, labels: Sequence[str], ordinary: ArrayLike = ()) -> Self:
-        """From labels in the caller's order. `ordinary` holds positions in that order."""
+    def of(
+        cls,
+        labels: Sequence[str],
+        ordinary: ArrayLike = (),
+        name: str = "",
+        facts: Mapping[str, Sequence[str]] | None = None,
+    ) -> Self:
+        """From labels in the caller's order. `ordinary` holds positions in that order; a fact, a text a label."""
         given = sorted(range(len(labels)), key=labels.__getitem__)
         order = np.array(given, np.intp)
-        return cls(tuple(labels[line] for line in given), np.isin(order, ordinary), order, np.argsort(order))
+        known = tuple(
+            (fact, tuple(texts[line] for line in given)) for fact, texts in sorted((facts or {}).items()) if any(texts)
+        )
+        return cls(
+            tuple(labels[line] for line in given), np.isin(order, ordinary), order, np.argsort(order), name, known
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -45,7 +59,10 @@ class Dimension:
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """Observation k is `values[k]` at (`row_codes[k]`, `column_codes[k]`), in row order. Other cells are gaps."""
+    """Observation k is `values[k]` at (`row_codes[k]`, `column_codes[k]`), in row order. Other cells are gaps.
+
+    A table with layers, counts or facts keeps its lines in `records`. The other fields are then its pooled view, "All".
+    """
 
     rows: Dimension
     columns: Dimension
@@ -58,6 +75,7 @@ class Observations:
     absent: Indices  # (n, 2), in row order: gaps that do not exist. They stay blank, and count in no total.
     limited: Indices  # (m, 2), in row order: gaps that are known to lie within limits,
     limits: Floats  # and (m, 2) the least and the most that each may be; infinite where open.
+    records: Records | None = None
 
     @classmethod
     def build(
@@ -73,6 +91,12 @@ class Observations:
         units: tuple[str, ...] = ("",),
         absent: ArrayLike = (),
         limits: ArrayLike = (),
+        layers: Sequence[Dimension] = (),
+        layer_index: ArrayLike = (),
+        counts: ArrayLike | None = None,
+        errors: ArrayLike | None = None,
+        statistic: str | None = None,
+        listed: ArrayLike | None = None,
     ) -> Self:
         """From cells in any order. `row_index`, `column_index` and the pairs in `absent` are the caller's positions.
 
@@ -80,8 +104,33 @@ class Observations:
 
         `limits` is (n, 4): row, column, at least, at most; infinite or NaN where open. A gap keeps to all the limits
         that it is given, and InputError is raised if it cannot. Those of a value or an absent cell are ignored.
+
+        With any argument from `layers` on, or with facts, the values are *records*, of which several may share a cell.
+        `layer_index` is (n, layers). `counts` and standard `errors` are NaN where not given. If `listed` is given, no
+        cell exists but those that have a value or a limit and those listed. It, `absent` and `limits` then have the
+        layers' positions after the row and the column.
         """
         numbers = np.asarray(values, float)
+        if (
+            layers
+            or rows.facts
+            or columns.facts
+            or any(each is not None for each in (counts, errors, statistic, listed))
+        ):
+            records = Records.build(
+                (rows, columns, *layers),
+                [row_index, column_index, *np.reshape(layer_index, (len(numbers), len(layers))).T],
+                numbers,
+                statistic=statistic or "mean",
+                counts=counts,
+                errors=errors,
+                confirmed=confirmed,
+                unit_codes=unit_codes,
+                listed=listed,
+                absent=absent,
+                limits=limits,
+            )
+            return replace(cls._of_layer(records, (), units), records=records)
         absent_rows, absent_columns = np.asarray(absent, np.intp).reshape(-1, 2).T
         limits = np.asarray(limits, float).reshape(-1, 4)
         unsorted = cls(
@@ -98,6 +147,33 @@ class Observations:
             np.where(np.isnan(limits[:, 2:]), [-np.inf, np.inf], limits[:, 2:]),
         )
         return unsorted._in_row_order()._with_tidy_limits()
+
+    def layer(self, codes: Choice) -> Self:
+        """The plain table of one layer's measured figures. `codes` has a code for each layer, or None to pool it."""
+        return self._of_layer(self.records, codes, self.units) if self.records is not None else self
+
+    @classmethod
+    def _of_layer(cls, records: Records, codes: Choice, units: tuple[str, ...]) -> Self:
+        """Absent cells and limits are given only where no layer is pooled. A layer's model knows of the others."""
+        pairs, values, confirmed, unit_codes = records.combined(codes)
+        chosen = [*codes, *[None] * (len(records.layers) - len(codes))]
+        is_one = all(code is not None or len(layer) == 1 for code, layer in zip(chosen, records.layers, strict=True))
+        absent = records.absent[in_layer(records.absent, codes) & is_one, :2]
+        has_limit = in_layer(records.limited, codes) & is_one & records.is_lone_limit
+        table = cls(
+            rows=records.dimensions[0],
+            columns=records.dimensions[1],
+            row_codes=pairs[:, 0].copy(),
+            column_codes=pairs[:, 1].copy(),
+            values=values,
+            confirmed=confirmed,
+            unit_codes=unit_codes,
+            units=units,
+            absent=absent,
+            limited=records.limited[has_limit, :2],
+            limits=records.limits[has_limit],
+        )
+        return table._with_tidy_limits()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -137,8 +213,8 @@ class Observations:
         return np.asarray(np.array(self.units)[counts.reshape(-1, kinds).argmax(1)])
 
     def take(self, kept: Flags | Indices) -> Self:
-        """Some of the observations, on the same rows and columns. Indices must rise."""
-        return replace(self, **{name: getattr(self, name)[kept] for name in _PER_OBSERVATION})
+        """Some of the observations, on the same rows and columns. Indices must rise. Of records, some pooled cells."""
+        return replace(self, records=None, **{name: getattr(self, name)[kept] for name in _PER_OBSERVATION})
 
     def transposed(self) -> Self:
         """Rows and columns swapped."""
@@ -151,7 +227,8 @@ class Observations:
             absent=self.absent[:, ::-1],
             limited=self.limited[:, ::-1],
         )
-        return swapped._in_row_order()._with_tidy_limits()
+        records = None if self.records is None else self.records.transposed()
+        return replace(swapped._in_row_order()._with_tidy_limits(), records=records)
 
     def digest(self) -> str:
         """A hash of all that a fit depends on. The order that the caller gave the lines is no part of it."""
@@ -160,10 +237,15 @@ class Observations:
         for array in (self.rows.ordinary, self.columns.ordinary, *per_observation, self.absent):
             digest.update(array.tobytes())
         digest.update(b"limits" + self.limited.tobytes() + self.limits.tobytes())
+        for part in () if self.records is None else self.records.hashed():
+            digest.update(part)
         return digest.hexdigest()
 
     def check_finite(self) -> None:
         """Raise InputError if a value is too large to square, or is no number."""
+        if self.records is not None and (wild := ~(np.abs(self.records.values) <= MAX_MAGNITUDE)).any():
+            name = self.records.name(int(wild.argmax()))
+            raise InputError(f"{name} is not a finite number of at most {MAX_MAGNITUDE:g}.")
         wild = ~(np.abs(self.values) <= MAX_MAGNITUDE)
         if wild.any():
             raise InputError(f"{self._name(wild.argmax())} is not a finite number of at most {MAX_MAGNITUDE:g}.")

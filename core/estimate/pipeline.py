@@ -3,10 +3,12 @@
 The dense path holds every cell. The sparse path holds only the known ones, and a short vector for each line.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
+from ..errors import InputError
 from .accuracy import Accuracy
 from .constraints.gaps import ConstrainedGaps
 from .dense.fit import fit_dense
@@ -38,6 +40,13 @@ def estimate(
     """
     progress(0)
     observations.check_finite()
+    if observations.records is not None:
+        if _needs_records_model(observations, settings):
+            with one_blas_thread():
+                of_records: Model = load_estimator("records.fit:fit_records")(observations, settings, progress)
+            progress(1)
+            return of_records
+        observations = _as_plain(observations)
     with one_blas_thread(), may_need_torch(settings.method):
         if units_run_by_row(observations):
             model: Model = TurnedModel.of(_fit(observations.transposed(), settings, progress, sparse, mixed_units=True))
@@ -70,6 +79,33 @@ def _fit(
         numbers = truncated(np.array([found.values, found.low, found.high]), *observations.limits.T)
     gaps = ConstrainedGaps(CellSet.of(rows, columns, observations.shape), numbers, observations.limits.T)
     return replace(model, constrained=gaps)
+
+
+def _needs_records_model(observations: Observations, settings: Settings) -> bool:
+    """Whether records say more than a plain table would. The simple methods take one figure a cell, and no layers."""
+    records = observations.records
+    assert records is not None
+    has_layers = any(len(layer) > 1 for layer in records.layers)
+    lists_few = records.listed is not None and math.prod(observations.shape) > MAX_CELLS
+    if METHODS[settings.method].adaptive:
+        return len(records) > 0 and (lists_few or not records.is_plain)
+    if has_layers or lists_few:
+        kind = "a table with layers" if has_layers else "so large a table, where only the listed cells exist"
+        raise InputError(f"The method {settings.method} cannot fit {kind}. Choose the method auto.")
+    return False
+
+
+def _as_plain(observations: Observations) -> Observations:
+    """The pooled view of records, in which the pairs that they do not list are absent."""
+    records = observations.records
+    assert records is not None
+    if records.listed is None or math.prod(observations.shape) > MAX_CELLS:
+        return replace(observations, records=None)
+    exists = np.zeros(observations.shape, bool)
+    for cells in (records.codes, records.listed, records.limited):
+        exists[cells[:, 0], cells[:, 1]] = True
+    exists[tuple(observations.absent.T)] = False
+    return replace(observations, records=None, absent=np.argwhere(~exists))
 
 
 def suits_sparse(structure: Structure, cells: Triplets, settings: Settings) -> bool:

@@ -1,0 +1,88 @@
+"""How far a cell's score lies from what the terms say: factor x (own + within / answers) + stated error^2.
+
+`own` is the variance of what is true of that cell alone, and `within` that of one answer about its cell. The factor is
+a product: one for each of the cell's labels, and one that grows or shrinks with its level.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..numerics.arrays import Floats, Indices
+from .solver import K
+from .summary import Summary
+
+K.update(nuf=20, nuown=2, own0=0.1)
+LEAST_VARIANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """Variances are of standard scores."""
+
+    own: float
+    within: float
+    factors: Floats  # For the labels of every dimension, end to end
+    offsets: Indices  # (dimensions,): where each one's begin
+    slope: float  # Of the log of the factor, on the cell's level
+
+    @classmethod
+    def guess(cls, summary: Summary, leftover: float, shape: tuple[int, ...]) -> Self:
+        """A start, from the variance that the labels' effects leave. With nothing to tell them apart, they share it."""
+        sampled = summary.per_answer[summary.per_answer > 0]
+        within = leftover / 2 / max(float(np.median(sampled)) if len(sampled) else 1, 1e-12)
+        if (summary.per_answer == 0.02).all():
+            within = leftover
+        freedom = summary.freedom.sum()
+        within = (summary.scatter.sum() + 2 * within) / (freedom + 2)
+        offsets = np.cumsum([0, *shape[:-1]])
+        return cls(leftover / 4, max(within, LEAST_VARIANCE), np.ones(sum(shape)), offsets, 0.0)
+
+    def factor(self, cells: Indices, levels: Floats) -> Floats:
+        """(n,) for cells (n, dimensions) whose scores are expected to be `levels`."""
+        return np.asarray(self.factors[cells + self.offsets].prod(1) * np.exp(self.slope * levels.clip(-3, 3)))
+
+    def updated(
+        self, cells: Indices, levels: Floats, summary: Summary, seen: Floats, expected: Floats, usual_own: float
+    ) -> Self:
+        """One fixed-point step of REML (MacKay 1992).
+
+        `seen` is the square of V^-1 z at each cell, and `expected` what it would be on average if the model were right.
+        """
+        factor = self.factor(cells, levels)
+        own = factor * self.own
+        sampling = factor * self.within * summary.per_answer
+        scatter = summary.scatter / (factor * self.within)
+        # Sums of squares, and their degrees of freedom, that bear on a cell's factor.
+        squares = (own + sampling) * seen + scatter
+        freedom = (own + sampling) * expected + summary.freedom
+
+        new_own = (self.own * own @ seen + K["nuown"] * usual_own) / (own @ expected + K["nuown"])
+        new_within = (
+            self.within
+            * (sampling @ seen + scatter.sum() + 1e-9)
+            / (sampling @ expected + summary.freedom.sum() + 1e-9)
+        )
+        squares = squares * freedom.sum() / max(squares.sum(), 1e-300)
+        along = levels.clip(-3, 3)
+        centred = along - np.average(along, weights=freedom + 1e-12)
+        step = (centred @ (squares - freedom) - 30 * self.slope) / (centred**2 @ (squares + freedom) / 2 + 30)
+        step = float(np.clip(step, -0.3, 0.3))
+        squares *= np.exp(-step * centred)
+        overall = np.exp(-step * (along - centred)[0])
+
+        factors = self.factors.copy()
+        for labels in (cells + self.offsets).T:
+            old = factors[labels]
+            label_freedom = np.bincount(labels, freedom, len(factors))
+            found = (np.bincount(labels, squares * old, len(factors)) + K["nuf"]) / (label_freedom + K["nuf"])
+            factors[labels] = found[labels]
+            squares *= old / factors[labels]
+        return replace(
+            self,
+            own=max(float(new_own * overall), LEAST_VARIANCE),
+            within=max(float(new_within * overall), LEAST_VARIANCE),
+            factors=factors,
+            slope=self.slope + step,
+        )
