@@ -1,6 +1,5 @@
 """From records to a model: set the totals aside, choose a scale, learn a mixed model, and test it."""
 
-
 import numpy as np
 
 from ..accuracy import Accuracy, verdict_of

@@ -9,9 +9,9 @@ from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.runtime import Progress
 from ..observations import Dimension
 from .noise import LEAST_VARIANCE, Noise
-from .solver import K, Solution, Solver, sum_of_squares
+from .solver import Solution, Solver, sum_of_squares
 from .summary import UNKNOWN_VARIANCE, Additive, ScaledLines
-from .terms import Terms
+from .terms import K, Terms
 from .views import choose_terms, views_of
 from .wild import WildLines, find_wild
 

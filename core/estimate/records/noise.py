@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from ..numerics.arrays import Floats, Indices
-from .solver import K
 from .summary import Summary
+from .terms import K
 
 K.update(nuf=20, nuown=2, own0=0.1)
 LEAST_VARIANCE = 1e-6

@@ -12,8 +12,8 @@ from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from ..numerics.arrays import Floats, Indices
+from .terms import K
 
-K: dict[str, float] = {"top": 200}
 STATS = [0]
 
 

@@ -9,7 +9,7 @@ from ..numerics.arrays import MAD_TO_SD, Flags, Floats, Indices
 from ..numerics.scale import Scale
 from ..numerics.triplets import Grouping
 from .lines import Records, combine, run_starts
-from .solver import K
+from .terms import K
 
 K.update(clip=1.2, lam=30, skew=1, logbias=0.01)
 UNKNOWN_VARIANCE = 1e6  # The noise of a cell that is to have no say.

@@ -15,6 +15,7 @@ from ..numerics.arrays import Floats, Indices
 from .lines import find_keys
 
 MOST_VIEWS = 5  # In one term.
+K: dict[str, float] = {"top": 200}
 
 
 class View(NamedTuple):

@@ -9,8 +9,7 @@ import numpy as np
 from ..numerics.arrays import Flags, Floats, Indices
 from ..observations import Dimension
 from ..structure.sequences import read_steps
-from .solver import K
-from .terms import MOST_VIEWS, View
+from .terms import MOST_VIEWS, K, View
 
 K.update(
     pair=0.1,

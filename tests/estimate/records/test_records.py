@@ -3,8 +3,7 @@ import pytest
 
 from core import InputError
 from core.estimate import Dimension, Model, Observations, Reason, Settings, estimate
-
-from .surveys import SHAPE, answers, labels, observed, truth, whole
+from tests.estimate.records.surveys import SHAPE, answers, labels, observed, truth, whole
 
 
 @pytest.fixture(scope="module")
