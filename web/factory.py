@@ -10,7 +10,8 @@ from . import errors, links, security, tabs
 from .bridge import formats, storage
 from .config import Config
 from .parts import cache
-from .routes import api, assets, edits, exports, health, history, home, imports, sharing, sheet
+from .parts.records import fact_choices
+from .routes import api, assets, edits, exports, health, history, home, imports, records, sharing, sheet
 from .services import Services
 from .serving import bodies
 
@@ -18,7 +19,7 @@ from .serving import bodies
 for _suffix, _media_type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
     mimetypes.add_type(_media_type, _suffix)
 
-for _resource in (sheet, edits, imports, tabs, exports, history, sharing):
+for _resource in (sheet, edits, imports, records, tabs, exports, history, sharing):
     links.blueprint.register_blueprint(_resource.blueprint)
 
 
@@ -29,7 +30,9 @@ def create_app(config: Config | None = None) -> Flask:
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = assets.KEPT_SECONDS
     app.config.update(MAX_CONTENT_LENGTH=formats.MAX_BYTES, MAX_FORM_MEMORY_SIZE=formats.MAX_BYTES)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(kept_days=storage.KEPT_DAYS, cached_render=cache.cached_render)
+    app.jinja_env.globals.update(
+        kept_days=storage.KEPT_DAYS, cached_render=cache.cached_render, fact_choices=fact_choices
+    )
     app.extensions["gapsheet"] = Services(config)
     app.wsgi_app = _mounted(app.wsgi_app, config)  # type: ignore[assignment]
     for resource in (security, bodies, errors, health, assets, home, api, links):

@@ -150,13 +150,14 @@ def _find(role: storage.Role, token: str) -> Visit | None:
     return None
 
 
-def _layer_labels() -> dict[str, str]:
-    return {key.removeprefix("layer."): label for key, label in request.args.items() if key.startswith("layer.")}
+def view_query() -> dict[str, str]:
+    """The parameters that choose the table's view."""
+    return {key: value for key, value in request.args.items() if key == "show" or key.startswith("layer.")}
 
 
 def _requested_view(table: sheets.Table) -> sheets.View:
     """A page outlasts the layer that it shows, and then pools it. A file of the wrong layer would mislead."""
-    labels = _layer_labels()
+    labels = {key.removeprefix("layer."): label for key, label in view_query().items() if key != "show"}
     if request.blueprint not in _STRICT_ABOUT_LAYERS:
         known = dict(table.layers)
         labels = {name: label for name, label in labels.items() if label in known.get(name, ())}

@@ -71,6 +71,13 @@ class Estimates:
         """The suspects of which nobody has said that they are right."""
         return {key: implied for key, implied in self.suspects().items() if key not in table.confirmed}
 
+    def doubted_lines(self, table: Table) -> dict[int, float]:
+        """The ids of the table's lines that look wrong, with what the rest implies for each."""
+        suspects = self.unconfirmed_suspects(table)
+        return {
+            line: suspects[key] for key, lines in table.lines_at(suspects).items() if len(lines) == 1 for line in lines
+        }
+
     def to_bytes(self) -> bytes:
         """The estimates as an npz file."""
         file = io.BytesIO()

@@ -1,5 +1,7 @@
 """A sheet's content at one moment. Immutable, and sparse: a gap takes no room."""
 
+import hashlib
+import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -137,6 +139,13 @@ class Table:
         """Whether any cell rests on several lines, on a count or on a standard error."""
         pooled = self.whole.combined
         return pooled is not None and bool((pooled.counts != 1).any() or (pooled.sizes > 1).any())
+
+    @cached_property
+    def outline_digest(self) -> str:
+        """The same for tables with equal axes, layers and facts, on every server."""
+        facts = [(name, side, sorted(values.items())) for name, side, values in self.facts]
+        rest = json.dumps([self.layers, facts, self.records is None, self.has_counts])
+        return self.rows.digest + self.columns.digest + hashlib.sha256(rest.encode()).hexdigest()[:12]
 
     @property
     def whole(self) -> "Table":

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
@@ -12,6 +12,8 @@ from flask import request
 from numpy.typing import NDArray
 
 from ..bridge import formats, jobs, sheets
+from ..links import view_query
+from .records import count_text
 
 _WHOLE_UP_TO_CELLS = 2_500
 _LARGEST_WINDOW = 200_000  # A page asks for this many to copy them.
@@ -25,17 +27,31 @@ class GridCell(NamedTuple):
     text: str = ""
     detail: str | float | None = None  # An estimate or a rounded number in full, or else a reason.
     about: str = ""  # A limit's estimate, as it is shown.
+    n: str = ""  # What a measured figure rests on.
+    lines: int = 0  # How many of the records it combines.
 
 
 def visible(table: sheets.Table, side: sheets.Side) -> tuple[int, ...]:
-    """The lines that pass the request's filters. Filters change what is shown, never what is fitted."""
+    """The lines that pass the request's filters, grouped if it asks for that. None of it changes what is fitted."""
     axis = table.axis(side)
     wanted = request.args.get(f"find_{side}", "").strip().casefold()
     ids = tuple(line for line, label in axis.lines() if wanted in label.casefold()) if wanted else axis.ids
     if request.args.get("hide_empty"):
-        used = table.used(side)
-        return tuple(line for line in ids if line in used)
+        ids = tuple(line for line in ids if table.is_used[side][axis.position[line]])
+    for fact in table.facts:
+        if fact.side == side and (value := request.args.get(f"fact.{fact.name}")):
+            ids = tuple(line for line in ids if fact.values.get(line) == value)
+    if fact_values := grouping(table, side):
+        ids = tuple(
+            sorted(ids, key=lambda line: (line not in fact_values, formats.natural_order(fact_values.get(line, ""))))
+        )
     return ids
+
+
+def grouping(table: sheets.Table, side: sheets.Side) -> Mapping[int, str]:
+    """Each line's group, by its id, if the request groups this side by a fact."""
+    fact = table.fact(request.args.get("group", ""))
+    return fact.values if fact and fact.side == side else {}
 
 
 def _is_sent_whole(table: sheets.Table) -> bool:
@@ -69,6 +85,18 @@ def _runs(is_chosen: NDArray[np.bool_]) -> list[list[int]]:
     return runs
 
 
+def _counted(cell: GridCell, count: float, size: float) -> GridCell:
+    if math.isnan(size):
+        return cell
+    return cell._replace(n=count_text(count) if count > 0 else "", lines=int(size))
+
+
+def _fact_pixels(table: sheets.Table) -> int:
+    """The room for the facts beside the rows' labels."""
+    lengths = [max(map(letters, set(fact.values.values())), default=0) for fact in table.facts if fact.side == "rows"]
+    return min(6 * sum(length + 2 for length in lengths if length), 120)
+
+
 @dataclass(frozen=True)
 class Grid:
     """The cells at the row positions `down` and the column positions `across`."""
@@ -99,7 +127,8 @@ class Grid:
             *table.settings.left_out,
             *(estimates.totals("rows") + estimates.totals("columns") if estimates else ()),
         }
-        for i, row, line in zip(self.down, rows, sheets.Block(table, estimates, rows, columns).cells, strict=True):
+        block = sheets.Block(table, estimates, rows, columns)
+        for place, (i, row, line) in enumerate(zip(self.down, rows, block.cells, strict=True)):
             styles = [table.style_at((row, column)) for column in columns]
             cells = [
                 self._show(
@@ -107,6 +136,8 @@ class Grid:
                 )
                 for cell, style, j in zip(line, styles, columns, strict=True)
             ]
+            if table.records:
+                cells = list(map(_counted, cells, block.counts[place].tolist(), block.sizes[place].tolist()))
             yield i, table.rows.label(row), cells
 
     def _show(self, cell: formats.Cell, style: formats.Style, number_kind: str) -> GridCell:
@@ -127,22 +158,26 @@ class Grid:
 
     def pixels(self) -> dict[str, int]:
         """Sizes come from the whole table, so that scrolling never changes them."""
-        characters = self.table.longest_number + 2
+        characters = self.table.whole.longest_number + 2 + 2 * self.table.has_counts
         row_label = max(map(letters, (self.table.settings.corner, *self.table.rows.labels)))
         column_label = max(map(letters, self.table.columns.labels), default=0)
         longest_word = max((letters(word) for label in self.table.columns.labels for word in label.split()), default=0)
         width = round(min(max(characters, min(longest_word, 13), 10) * _CHARACTER_PIXELS + 14, 160))
+        facts = _fact_pixels(self.table)
+        has_column_facts = any(fact.side == "columns" and fact.values for fact in self.table.facts)
         return {
             "column": width,
-            "label": round(min(max(row_label, 12) * 7 + 24, 250)),
-            "head": 18 + 15 * min(max(math.ceil(column_label * 6.8 / (width - 14)), 1), 3),
+            "label": round(min(max(row_label, 12) * 7 + 24, 250)) + facts,
+            "facts": facts,
+            "head": 18 + 15 * has_column_facts + 15 * min(max(math.ceil(column_label * 6.8 / (width - 14)), 1), 3),
         }
 
     def for_page(self) -> dict[str, Any]:
         """What the page's script needs. Every line's id and label is left out when it has them already."""
         table = self.table
         state: dict[str, Any] = {
-            "axes": table.rows.digest + table.columns.digest,
+            "axes": table.whole.outline_digest,
+            "view": view_query(),
             "fit": self.fit.tag,
             "isWhole": _is_sent_whole(table),
             "empty": {side: _runs(~table.is_used[side]) for side in sheets.SIDES},
@@ -152,4 +187,10 @@ class Grid:
         if request.args.get("axes") != state["axes"]:
             state["ids"] = {side: table.axis(side).ids for side in sheets.SIDES}
             state["labels"] = {side: table.axis(side).labels for side in sheets.SIDES}
+            state["hasLines"] = table.records is not None
+            state["layers"] = table.layers
+            state["facts"] = [
+                {"name": name, "side": side, "values": [values.get(line, "") for line in table.axis(side).ids]}
+                for name, side, values in table.facts
+            ]
         return state

@@ -1,8 +1,9 @@
 """What the bar under the grid says about the selected cell or label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..bridge import formats, jobs, sheets
+from .records import Measurement, facts_of, measurement
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Selection:
     span: str = ""
     sentences: tuple[str, ...] = ()
     limit: str = ""  # As it was written.
+    measured: Measurement | None = None
+    facts: str = ""
 
 
 def describe(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selection:
@@ -22,18 +25,24 @@ def describe(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selec
     has_row = row in table.rows
     has_column = column in table.columns
     if has_row and has_column:
-        return _cell(table, fit, row, column)
+        as_measured = table.viewed(table.view._replace(is_best=False))
+        measured = measurement(table, fit, (row, column))
+        return replace(_cell(as_measured, fit, row, column), measured=measured)
     if has_column and row == sheets.LABELS:
         count = f"{_entered(table, 'columns', column)} entered."
         accuracy = sheets.column_accuracy(table, fit.estimates, column) if fit.estimates else ""
         return Selection(
-            table.columns.label(column), "line", sentences=(count, _standing(table, fit, "columns", column) or accuracy)
+            table.columns.label(column),
+            "line",
+            sentences=(count, _standing(table, fit, "columns", column) or accuracy),
+            facts=facts_of(table, column),
         )
     if has_row and column == sheets.LABELS:
         return Selection(
             table.rows.label(row),
             "line",
             sentences=(f"{_entered(table, 'rows', row)} entered.", _standing(table, fit, "rows", row)),
+            facts=facts_of(table, row),
         )
     if row == column == sheets.LABELS:
         return Selection(

@@ -1,8 +1,8 @@
 // The saved table with this page's unsent edits played over it. Each edit is foreseen as the server will plan it
 // (core/sheets/edits). Edits name lines by id, so a wrong guess here can misplace a line for a moment, never a value.
 
-import { LABELS, SIDES, bySide, otherSide } from "../page.js";
-import { CellMap, positionsIn, saved, savedLabel } from "./saved.js";
+import { LABELS, SIDES, bySide, otherSide, shownLayers } from "../page.js";
+import { CellMap, isSameChoice, positionsIn, saved, savedLabel } from "./saved.js";
 import { compareLabels, numberIn, splitBlock } from "./text.js";
 
 const BLANK = { kind: "blank", text: "" };
@@ -26,6 +26,7 @@ export class Draft {
   #labels = new Map();
   #cells = new CellMap();
   #inverse = [];
+  #isInOtherLayer = false; // Of the edit that is being played.
 
   sideOf(id) {
     return SIDES.find((side) => positionsIn(this.ids[side]).has(id));
@@ -61,12 +62,14 @@ export class Draft {
     const inverse = edit.kind === "undo" && inverses.get(edit.change);
     const isTransposed = this.isTransposedSince(inverse ? inverse.corner : edit.corner);
     const steps = [];
+    const { layers } = inverse || edit;
+    this.#isInOtherLayer = !isSameChoice(layers, shownLayers());
     this.#inverse = [];
     if (isTransposed && edit.kind !== "transpose") this.transpose();
     this.#inverse = steps;
     if (inverse) for (const step of inverse.steps.toReversed()) step(this);
     else if (!(isTransposed && edit.kind === "transpose")) this.#playNew(edit);
-    inverses.set(edit.id, { steps, corner: this.corner() });
+    inverses.set(edit.id, { steps, layers, corner: this.corner() });
     this.#inverse = [];
     if (isTransposed && edit.kind !== "transpose") this.transpose();
   }
@@ -78,6 +81,7 @@ export class Draft {
 
   /** `cells` is a list of [row, column, cell]. */
   setCells(cells) {
+    if (this.#isInOtherLayer) return;
     const old = cells.map(([row, column]) => [row, column, this.cell(row, column)]);
     for (const [row, column, cell] of cells) {
       this.#cells.set(row, column, cell);
@@ -175,7 +179,8 @@ function writeBlock(draft, rows, columns, block) {
   block.slice(0, rows.length).forEach((line, i) => {
     line.slice(0, columns.length).forEach((written, j) => {
       const text = written.trim();
-      if (rows[i] !== LABELS && columns[j] !== LABELS) cells.push([rows[i], columns[j], { kind: "entered", text }]);
+      if (rows[i] !== LABELS && columns[j] !== LABELS)
+        cells.push([rows[i], columns[j], { kind: "entered", text, lines: 1 }]);
       else if (rows[i] === columns[j]) draft.setText("corner", text);
       else draft.rename(rows[i] || columns[j], text);
     });

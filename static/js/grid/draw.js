@@ -3,9 +3,9 @@
 
 import { $, LABELS, SIDES, bySide, element } from "../page.js";
 import { labelParts } from "./labels.js";
-import { saved } from "./saved.js";
+import { factOf, saved } from "./saved.js";
 import { activePlace, hasSelection, isRange, range } from "./selection.js";
-import { contentAt, draft, idAt, ids, inView, lastPosition, measure, positionOf } from "./view.js";
+import { contentAt, draft, idAt, ids, inView, lastPosition, measure, positionOf, startsGroup } from "./view.js";
 
 const WHOLE_UP_TO_CELLS = 2500;
 const HIGHLIGHT_MS = 2500;
@@ -29,7 +29,7 @@ export function drawCells() {
     return [-1, ...Array.from({ length: end - start }, (_, step) => start + step)];
   });
   const { labels, line } = measure().columns;
-  const widths = { rows: labels, columns: line };
+  const widths = { rows: labels - parseFloat(getComputedStyle(grid).getPropertyValue("--facts")), columns: line };
   const body = grid.tBodies[0];
   while (grid.rows.length > rows.length) body.deleteRow(-1);
   while (grid.rows.length < rows.length) body.insertRow().setAttribute("role", "row");
@@ -58,7 +58,7 @@ function drawRow(row, position, columns, widths) {
 }
 
 function lookOf(row, column, widths) {
-  const { kind, text, estimate, about, title } = contentAt({ rows: row, columns: column });
+  const { kind, text, estimate, about, n, title } = contentAt({ rows: row, columns: column });
   if (kind === "spare") {
     const invitation = row === LABELS ? "New column" : column === LABELS ? "New row" : undefined;
     return { tag: "TD", attributes: { class: kind, "aria-label": invitation }, text };
@@ -71,6 +71,7 @@ function lookOf(row, column, widths) {
       title,
       "data-estimate": estimate,
       "data-about": about,
+      "data-n": n,
     };
     if (kind === "unreadable") attributes["aria-invalid"] = "true";
     if (kind === "unknown") attributes["aria-label"] = "Not loaded";
@@ -80,7 +81,13 @@ function lookOf(row, column, widths) {
   const side = column === LABELS ? "rows" : "columns";
   const parts = labelParts(side, text, widths[side]);
   const role = row === LABELS ? "columnheader" : "rowheader";
-  return { tag: "TH", attributes: { role, title: text, class: `${parts.length > 1 ? "parted" : ""}${unsent}` }, parts };
+  const facts = saved.facts
+    .map((fact) => factOf(fact, row || column))
+    .filter(Boolean)
+    .join(" · ");
+  const classes = `${parts.length > 1 ? "parted" : ""}${unsent}${startsGroup(side, row || column) ? " group-start" : ""}`;
+  const attributes = { role, title: facts ? `${text}\n${facts}` : text, class: classes, "data-facts": facts };
+  return { tag: "TH", attributes, parts };
 }
 
 function drawCell(found, look) {

@@ -1,7 +1,7 @@
 // One floating field. It keeps the focus and lies unseen over the selected cell, so that an input method can
 // begin composing in it, and no drawing of the grid can disturb it.
 
-import { $, SIDES, SPARE, bySide, canEdit, emit, hasMouse, randomId } from "../page.js";
+import { $, SIDES, SPARE, bySide, canEdit, emit, hasMouse, randomId, shownLayers } from "../page.js";
 import { tell } from "../sheet/notices.js";
 import { change } from "../sheet/undo.js";
 import { saved } from "./saved.js";
@@ -32,9 +32,16 @@ function begin(original) {
   emit("editing");
 }
 
+/** Whether a figure typed there would take the place of several answers, or belong to no one layer. */
+function isAmbiguous({ kind, lines }) {
+  const isPooled = saved.layers.some(([name, labels]) => labels.length > 1 && !shownLayers()[name]);
+  return !["label", "spare"].includes(kind) && (lines > 1 || (isPooled && !lines));
+}
+
 export function amend() {
   if (!canEdit || editing || !hasSelection()) return;
   const cell = contentAt(activeIds());
+  if (isAmbiguous(cell)) return emit("answersWanted", "");
   editor.value = isEstimate(cell) ? "" : cell.text;
   begin(editor.value);
   focusGrid();
@@ -60,6 +67,7 @@ export function typeIn(text, seen = saved.revision) {
   if (!hasSelection()) return text && refuse(text);
   const spare = SIDES.filter((side) => activeIds()[side] === SPARE);
   if (spare.length && !text.trim()) return;
+  if (text.trim() && isAmbiguous(contentAt(activeIds()))) return emit("answersWanted", text);
   const target = bySide((side) => (spare.includes(side) ? randomId() : activeIds()[side]));
   const newLines = Object.fromEntries(spare.map((side) => [`new_${side}`, [target[side]]]));
   const where = activeName();

@@ -1,6 +1,6 @@
 // The table as the server last rendered it: every line's id and label, and the cells that have been fetched.
 
-import { SIDES, bySide } from "../page.js";
+import { SIDES, bySide, viewQuery } from "../page.js";
 
 const MOST_CELLS_KEPT = 400_000;
 
@@ -53,13 +53,28 @@ export function savedLabel(id, { ids, labels } = saved) {
   return side && labels[side][positionsIn(ids[side]).get(id)];
 }
 
+export const isOfThisView = ({ view }) => view && isSameChoice(view, viewQuery());
+
+export function isSameChoice(one = {}, other = {}) {
+  return Object.keys({ ...one, ...other }).every((name) => one[name] === other[name]);
+}
+
+/** When another layer is chosen. */
+export const forgetCells = () => Object.assign(saved, { cells: new CellMap(), view: undefined });
+
+/** What the fact says of a line, or "". */
+export const factOf = ({ side, values }, id) => values[positionsIn(saved.ids[side]).get(id)] ?? "";
+
 /** Take in the grid of a newer state. */
 export function takeState(grid, state) {
   Object.assign(saved, state);
   saved.emptyLines = new Set(
     SIDES.flatMap((side) => state.empty[side].flatMap((run) => saved.ids[side].slice(...run))),
   );
-  saved.sizes = ["--column", "--label-wanted", "--head"].map((name) => [name, grid.style.getPropertyValue(name)]);
+  saved.sizes = ["--column", "--label-wanted", "--head", "--facts"].map((name) => [
+    name,
+    grid.style.getPropertyValue(name),
+  ]);
   if (state.isWhole || !state.touched || saved.cells.size > MOST_CELLS_KEPT) saved.cells = new CellMap();
   else for (const [row, column] of state.touched) saved.cells.delete(row, column);
   takeCells(grid, state);
@@ -67,7 +82,7 @@ export function takeState(grid, state) {
 
 /** Take in more cells, unless they are of other lines or an earlier state. */
 export function takeCells(grid, state) {
-  if (state.axes !== saved.axes || state.revision < saved.revision) return;
+  if (state.axes !== saved.axes || state.revision < saved.revision || !isOfThisView(state)) return;
   const era = eraOf(state);
   const idOf = (side, index) => saved.ids[side][Number(index) - 2];
   const columns = [...grid.rows[0].cells].slice(1).map((cell) => idOf("columns", cell.getAttribute("aria-colindex")));
@@ -78,7 +93,9 @@ export function takeCells(grid, state) {
       const estimate = cell.getAttribute("data-estimate");
       const exact = cell.getAttribute("data-exact");
       const about = cell.getAttribute("data-about");
-      saved.cells.set(row, columns[place], { kind, text, title, estimate, exact, about, era });
+      const n = cell.getAttribute("data-n");
+      const lines = Number(cell.getAttribute("data-lines"));
+      saved.cells.set(row, columns[place], { kind, text, title, estimate, exact, about, n, lines, era });
     });
   }
 }

@@ -3,7 +3,8 @@
 
 import { $, LABELS, SIDES, SPARE, bySide, canEdit, emit, remember } from "../page.js";
 import { Draft } from "./draft.js";
-import { positionsIn, saved, savedLabel } from "./saved.js";
+import { factOf, positionsIn, saved, savedLabel } from "./saved.js";
+import { compareLabels } from "./text.js";
 
 export const scroller = $("#scroller");
 export let draft;
@@ -12,7 +13,14 @@ let passed = new Set(); // A line that has passed the filters stays in view unti
 
 export const filters = () => Object.fromEntries(new FormData($("#filters")));
 const sought = (side) => filters()[`find_${side}`].trim().toLowerCase();
-export const isFiltered = (side) => Boolean(sought(side) || filters().hide_empty);
+const factsAbout = (side) => saved.facts.filter((fact) => fact.side === side);
+const groupingOf = (side) => factsAbout(side).find(({ name }) => name === filters().group);
+const requiredOf = (side) =>
+  factsAbout(side)
+    .map((fact) => [fact, filters()[`fact.${fact.name}`]])
+    .filter(([, value]) => value);
+export const isFiltered = (side) =>
+  Boolean(sought(side) || filters().hide_empty || requiredOf(side).length || groupingOf(side));
 
 /** Start again from the saved table. */
 export function replay(edits) {
@@ -32,11 +40,28 @@ function applyFilters() {
     const text = sought(side);
     const hidesEmpty = filters().hide_empty;
     const isHidden = (id) => hidesEmpty && saved.emptyLines.has(id) && !draft.written.has(id);
-    const passes = (id) => draft.label(id).toLowerCase().includes(text) && !isHidden(id);
+    const required = requiredOf(side);
+    const hasFacts = (id) => required.every(([fact, value]) => factOf(fact, id) === value);
+    const passes = (id) => draft.label(id).toLowerCase().includes(text) && !isHidden(id) && hasFacts(id);
     const ids = draft.ids[side].filter((id) => passed.has(id) || passes(id));
     for (const id of ids) passed.add(id);
-    return { ids, hasSpare: false };
+    const grouping = groupingOf(side);
+    return { ids: grouping ? grouped(ids, grouping) : ids, hasSpare: false, grouping };
   });
+}
+
+/** The lines of which the fact is not known come last. */
+function grouped(ids, fact) {
+  const groups = Map.groupBy(ids, (id) => factOf(fact, id));
+  return [...groups.keys()]
+    .sort((one, other) => !one - !other || compareLabels(one, other))
+    .flatMap((value) => groups.get(value));
+}
+
+export function startsGroup(side, id) {
+  const { ids, grouping } = shown[side];
+  const before = grouping && ids[positionsIn(ids).get(id) - 1];
+  return Boolean(before) && factOf(grouping, before) !== factOf(grouping, id);
 }
 
 /** Show lines that this page is about to add, whatever the filters. */
@@ -52,7 +77,7 @@ export function filtersChanged() {
 export function clearFilters() {
   if (!SIDES.some(isFiltered)) return;
   for (const input of $("#filters").elements)
-    Object.assign(input, input.type === "search" ? { value: "" } : { checked: false });
+    Object.assign(input, input.type === "checkbox" ? { checked: false } : { value: "" });
   filtersChanged();
 }
 

@@ -9,18 +9,20 @@ import { discard, isSaved, unsentEdits } from "./outbox.js";
 import { failure } from "./requests.js";
 import { change } from "./undo.js";
 
-function showProblem(dialog, message) {
+export function showProblem(dialog, message) {
   Object.assign(dialog.querySelector("[data-problem]"), { textContent: message, hidden: !message });
 }
 
-delegate("click", "[data-opens]", (button) => {
-  const dialog = $(`#${button.dataset.opens}`);
+export function openDialog(dialog) {
   dialog.querySelector("[data-loaded]")?.replaceChildren();
   showProblem(dialog, "");
   commit();
+  $(":popover-open")?.hidePopover();
   returnFocus(); // Closing gives the focus back to what had it.
   dialog.showModal();
-});
+}
+
+delegate("click", "[data-opens]", (button) => openDialog($(`#${button.dataset.opens}`)));
 
 // An open dialog covers the page's notices, so it shows its own failures.
 for (const type of ["htmx:response:error", "htmx:error"]) {
@@ -93,6 +95,17 @@ function summaryOf({ kind, text, side, name, rows, columns, where, isRedo }) {
     limit_gaps: `Marked the gaps in ${count} as “${excerpt}”`,
     mark_lines: `Marked ${side}`,
     setting: `Set the ${name} to “${excerpt}”`,
+    put_answer: `Added the answer “${excerpt}”${at}`,
+    correct_answer: `Corrected an answer to “${excerpt}”`,
+    remove_answers: "Removed an answer",
+    mark_answers: "Marked an answer",
+    add_layer: `Added the layer “${name}”`,
+    set_label: `Changed a label of “${name}”`,
+    rename_dimension: `Renamed “${name}” to “${excerpt}”`,
+    pivot: "Pivoted the table",
+    add_fact: `Added the fact “${name}”`,
+    remove_fact: `Removed the fact “${name}”`,
+    set_facts: `Typed the fact “${name}”`,
     undo: isRedo ? "Redid a change" : "Undid a change",
     restore: "Restored a version",
   }[kind];

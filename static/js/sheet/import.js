@@ -1,7 +1,8 @@
 // The Import dialog, which a file dropped on the sheet also opens.
 
+import { saved } from "../grid/saved.js";
 import { onDrop, startUpload } from "../home/upload.js";
-import { $, canEdit, delegate } from "../page.js";
+import { $, canEdit, delegate, viewQuery } from "../page.js";
 import { sender } from "./author.js";
 import { refresh } from "./live.js";
 import { hint } from "./notices.js";
@@ -16,6 +17,7 @@ function startImport(dialog, form) {
     const wasPreviewed = upload.isPreviewed();
     if (upload.takePaste(event) && wasPreviewed) showPreview();
   });
+  delegate("click", "[data-opens=import]", () => ($("#append-choice").hidden = !saved.hasLines));
   // A preview is of the sheet as it was, so it does not wait for the next opening.
   dialog.addEventListener("close", () => dialog.open || (upload.isPreviewed() && upload.forget()));
   form.addEventListener("change", ({ target }) => target.name === "mode" && upload.isPreviewed() && showPreview());
@@ -34,6 +36,7 @@ else
 
 delegate("htmx:config:request", "#import-form", (_, { detail }) => {
   for (const [name, value] of Object.entries(sender())) detail.ctx.request.body.set(name, value);
+  detail.ctx.request.action += `?${new URLSearchParams(viewQuery())}`;
 });
 
 delegate("htmx:after:request", "#import-form", (form, { detail }) => {

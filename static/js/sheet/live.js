@@ -1,8 +1,8 @@
 // Keeps the saved table current: after a save, on a scroll or a filter, and by polling for colleagues' edits.
 
-import { isCurrent, queryFor, saved, stateOf, takeCells, takeState } from "../grid/saved.js";
+import { isCurrent, isOfThisView, queryFor, saved, stateOf, takeCells, takeState } from "../grid/saved.js";
 import { savedInView, scroller } from "../grid/view.js";
-import { $, emit, on, pinned, urls } from "../page.js";
+import { $, emit, on, pinned, urls, viewQuery } from "../page.js";
 import { lastRevisionSeen, sender } from "./author.js";
 import { isInTrouble, setTrouble } from "./notices.js";
 import { failure, oneAtATime, send } from "./requests.js";
@@ -38,7 +38,7 @@ function pause() {
 
 const holdsAll = ({ rows, columns }, test) =>
   rows.every((row) => columns.every((column) => test(saved.cells.get(row, column))));
-const coversView = () => saved.isWhole || holdsAll(savedInView(0.15), isCurrent);
+const coversView = () => (saved.isWhole && isOfThisView(saved)) || holdsAll(savedInView(0.15), isCurrent);
 
 /** Fetch the cells in view, if any is missing or old. */
 export const fillView = () => coversView() || refresh();
@@ -49,9 +49,9 @@ source.addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {
   if (!task) return;
   const grid = task.fragment.querySelector("#grid");
   const state = stateOf(grid);
-  if (state.revision < saved.revision) return void tasks.splice(0);
+  if (state.revision < saved.revision || !isOfThisView(state)) return void tasks.splice(0);
   tasks.splice(tasks.indexOf(task), 1);
-  const isNews = state.revision !== saved.revision || state.fit !== saved.fit;
+  const isNews = !isOfThisView(saved) || state.revision !== saved.revision || state.fit !== saved.fit;
   takeState(grid, state);
   emit("received", { isNews });
   prefetchSoon();
@@ -59,7 +59,7 @@ source.addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {
 
 function windowUrl(lines) {
   const url = new URL(urls.window, location);
-  for (const [name, value] of Object.entries({ ...queryFor(lines), axes: saved.axes }))
+  for (const [name, value] of Object.entries({ ...queryFor(lines), ...viewQuery(), axes: saved.axes }))
     url.searchParams.set(name, value);
   return url;
 }

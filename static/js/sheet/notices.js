@@ -1,6 +1,6 @@
 // What the page tells its user: trouble while it lasts, hints that go by themselves, and messages that stay.
 
-import { $, delegate, element } from "../page.js";
+import { $, delegate, element, emit } from "../page.js";
 
 const HINT_MS = 8000;
 const MOST_MESSAGES = 200;
@@ -46,6 +46,7 @@ export function tell(...news) {
   }
   messageBox.replaceChildren(text, element("button", { className: "button quiet", textContent: "OK" }));
   $("#notices").append(messageBox);
+  emit("told", latest);
 }
 
 delegate("mousedown", "#notices :is(button, summary)", (_, event) => event.preventDefault());

@@ -2,7 +2,7 @@
 
 import { saved } from "../grid/saved.js";
 import { draft } from "../grid/view.js";
-import { $, canEdit, emit, randomId, storageKey, urls } from "../page.js";
+import { $, canEdit, emit, randomId, shownLayers, storageKey, urls } from "../page.js";
 import { local } from "../storage.js";
 import { sender } from "./author.js";
 import { setTrouble, tell } from "./notices.js";
@@ -33,7 +33,7 @@ let retry;
 
 /** Returns the edit's id. */
 export function post(fields) {
-  const context = { page: sender().page, seen: saved.revision, corner: draft.corner() };
+  const context = { page: sender().page, seen: saved.revision, corner: draft.corner(), layers: shownLayers() };
   const edit = { id: randomId().toString(36) + randomId().toString(36), ...context, ...fields };
   lastTime = Math.max(Date.now(), lastTime + 1);
   const key = `${PREFIX}${lastTime}:${edit.id}`;

@@ -1,5 +1,7 @@
 // Requests that this page makes by itself, through htmx.
 
+import { viewQuery } from "../page.js";
+
 const TIMEOUT_MS = 30_000;
 const OUTLIVES_PAGE_BYTES = 10_000;
 
@@ -15,6 +17,7 @@ export async function send(source, verb, url, { target, values, timeout = TIMEOU
     signal?.addEventListener("abort", () => record.request.abort());
   });
   listen("htmx:before:swap", (event) => record.response.status >= 400 && event.preventDefault());
+  if (verb === "GET") values = { ...values, ...viewQuery() };
   await htmx.ajax(verb, url, { source, target, values, swap: target ? "innerHTML swapEmpty:true" : "none" });
   listening.abort();
   return { ...record, ok: record.status === "swapped" && record.response.status < 400 };

@@ -4,8 +4,7 @@ import { isRange, selectedIds } from "../grid/selection.js";
 import { $, SIDES, delegate } from "../page.js";
 import { change } from "./undo.js";
 
-delegate("click", "[data-opens=withheld]", (button) => {
-  button.closest("[popover]")?.hidePopover();
+delegate("click", "[data-opens=withheld]", () => {
   $("#withheld-form").elements.scope.value = isRange() ? "selected" : "all";
   queueMicrotask(() => $("#withheld-form").elements.number.select());
 });
