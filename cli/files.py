@@ -62,7 +62,7 @@ def _estimates(table: sheets.Table) -> sheets.Estimates:
     quiet = task.cells < _LONG_WORK_CELLS or not sys.stderr.isatty()
     with click.progressbar(length=100, label="Estimating", file=sys.stderr, hidden=quiet) as bar:
         model = estimate.estimate(task.observations, task.settings, lambda done: bar.update(int(100 * done) - bar.pos))
-    return sheets.Estimates.of(task, model)
+    return sheets.Estimates.shown_in(table, model)
 
 
 def _write(content: bytes, output: Path | None) -> None:

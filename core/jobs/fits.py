@@ -92,7 +92,7 @@ class Fits:
             latest = self._store.latest(sheet_id, None if size == "small" else task.key)
             if latest and latest.key == task.key:
                 self._scheduler.release(sheet_id)
-                return Fit(Estimates.of(task, latest.model))
+                return Fit(Estimates.shown_in(table, latest.model))
             lease = Lease(sheet_id, _SHEET_LEASE_SECONDS, _SHEET_QUEUE, sheet_id, store)
         else:
             latest = None
@@ -102,10 +102,10 @@ class Fits:
         if job.result:
             if pinned is None:
                 store(job.result)
-            return Fit(Estimates.of(task, job.result))
+            return Fit(Estimates.shown_in(table, job.result))
         if job.error:
             return Fit(error=job.error)
-        return Fit(latest if allow_stale else None, job.progress)
+        return Fit(latest.viewed(table) if latest and allow_stale else None, job.progress)
 
     def current(self, table: Table, wait: float) -> Estimates:
         """Wait for the estimates of exactly this table, even if its sheet moves on meanwhile."""
@@ -117,7 +117,7 @@ class Fits:
             raise InputError(job.error)
         if not job.result:
             raise Busy  # The job runs on for a while, so that a retry finds it done.
-        return Estimates.of(task, job.result)
+        return Estimates.shown_in(table, job.result)
 
     def analyse(self, sheet_id: int, name: Hashable, call: Call[T], wait: float = 0) -> Analysis[T]:
         """Start the call, in place of the sheet's last one of this name. Ask again until it is done."""

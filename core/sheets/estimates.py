@@ -1,15 +1,21 @@
 """A fitted model, read by the ids of a sheet's lines, so that old estimates still line up after an insert."""
 
 import io
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..estimate import Accuracy, Model, Prediction
+from ..caching import SharedLRU
+from ..estimate import Accuracy, Model, Prediction, RecordsModel
+from ..formats import Layer
 from .axis import Indices, Side, locate
 from .table import Key, Table
-from .task import Task
+from .task import Task, layer_codes
+
+_VIEWED_CELLS = 10_000_000
+_layer_models: SharedLRU[tuple[str, tuple[int | None, ...]], Model] = SharedLRU(_VIEWED_CELLS, lambda model: model.size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +26,28 @@ class Estimates:
     model: Model
     row_ids: Indices  # The id of the line behind each of the model's codes.
     column_ids: Indices
+    layers: tuple[Layer, ...] = ()  # With their labels in the order of its codes.
 
     @classmethod
     def of(cls, task: Task, model: Model) -> "Estimates":
         """Pair a task with the model that was fitted for it."""
-        return cls(task.key, model, task.row_ids, task.column_ids)
+        return cls(task.key, model, task.row_ids, task.column_ids, task.layers)
+
+    @classmethod
+    def shown_in(cls, table: Table, model: Model) -> "Estimates":
+        """From the model that was fitted for this very table, in the layer that it shows."""
+        estimates = cls.of(Task.of(table), model)
+        return estimates.viewed(table) or estimates
+
+    def viewed(self, table: Table) -> "Estimates | None":
+        """Those of the layer that `table` shows. None only if they are of an earlier state, which lacked that layer."""
+        if not table.view.layer:
+            return self
+        if (choice := layer_codes(self.layers, table)) is None:
+            return None
+        if (model := _layer_models.get((self.key, choice))) is None:
+            model = _layer_models[self.key, choice] = self.model.layer(choice)
+        return replace(self, model=model)
 
     @property
     def cells(self) -> int:
@@ -40,7 +63,8 @@ class Estimates:
         """Arrays of (rows, columns). NaN in a line that the fit has not seen, and in a cell that then had a value."""
         row_codes = locate(rows, self.row_ids)
         column_codes = locate(columns, self.column_ids)
-        found = self.model.predict(*np.ix_(row_codes[row_codes >= 0], column_codes[column_codes >= 0]))
+        read = self.model.best if is_best else self.model.predict
+        found = read(*np.ix_(row_codes[row_codes >= 0], column_codes[column_codes >= 0]))
         seen = np.ix_(row_codes >= 0, column_codes >= 0)
         values, low, high = np.full((3, len(rows), len(columns)), np.nan)
         reason = np.zeros(values.shape, np.uint8)
@@ -72,21 +96,26 @@ class Estimates:
         return {key: implied for key, implied in self.suspects().items() if key not in table.confirmed}
 
     def doubted_lines(self, table: Table) -> dict[int, float]:
-        """The ids of the table's lines that look wrong, with what the rest implies for each."""
-        suspects = self.unconfirmed_suspects(table)
-        return {
-            line: suspects[key] for key, lines in table.lines_at(suspects).items() if len(lines) == 1 for line in lines
-        }
+        """The ids of the lines that look wrong, with what the rest implies. The estimates must be this table's."""
+        line_ids = Task.of(table).line_ids
+        if isinstance(self.model, RecordsModel) and line_ids is not None:
+            checks = self.model.checks
+            return dict(zip(line_ids[checks.wild_lines].tolist(), checks.wild_implied.tolist(), strict=True))
+        suspects = self.suspects()
+        return {line: suspects[key] for key, lines in table.lines_at(suspects).items() for line in lines}
 
     def to_bytes(self) -> bytes:
         """The estimates as an npz file."""
         file = io.BytesIO()
         model = np.frombuffer(self.model.to_bytes(), np.uint8)
-        np.savez(file, key=self.key, model=model, row_ids=self.row_ids, column_ids=self.column_ids)
+        layers = json.dumps(self.layers)
+        np.savez(file, key=self.key, model=model, row_ids=self.row_ids, column_ids=self.column_ids, layers=layers)
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Estimates":
         """Read what `to_bytes` wrote."""
         with np.load(io.BytesIO(data), allow_pickle=False) as file:
-            return cls(str(file["key"]), Model.from_bytes(file["model"].tobytes()), file["row_ids"], file["column_ids"])
+            model = Model.from_bytes(file["model"].tobytes())
+            layers = tuple(Layer(name, tuple(labels)) for name, labels in json.loads(str(file["layers"])))
+            return cls(str(file["key"]), model, file["row_ids"], file["column_ids"], layers)

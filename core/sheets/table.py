@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -227,7 +228,8 @@ class Table:
     @cached_property
     def withheld(self) -> Limit | None:
         """The limit that is set for all the gaps. A large table has too many for that."""
-        return None if self.is_large else limit_of(read_entry(self.settings.withheld))
+        cells = math.prod([*self.shape, *(len(layer.labels) for layer in self.layers)])
+        return None if cells > MAX_CELLS else limit_of(read_entry(self.settings.withheld))
 
     def limit_at(self, key: Key) -> Limit | None:
         """The limit that an estimate in this cell keeps to."""

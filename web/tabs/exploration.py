@@ -36,7 +36,7 @@ class _TableCache:
 
 @cached_per_object
 def _cache_of(table: sheets.Table) -> _TableCache:
-    return _TableCache(sheets.Task.of(table))
+    return _TableCache(sheets.Task.of(table).viewed(table))
 
 
 class Exploration:
