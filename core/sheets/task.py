@@ -150,7 +150,7 @@ def _texts(table: Table, row_ids: Indices, column_ids: Indices) -> tuple[Indices
         ids = np.array(list(table.texts), np.int64).reshape(-1, 2)
         cells = np.column_stack([locate(ids[:, 0], row_ids), locate(ids[:, 1], column_ids)])
         texts = list(table.texts.values())
-    is_fitted = (cells >= 0).all(1)
+    is_fitted: Flags = np.all(cells >= 0, axis=1)
     return cells[is_fitted], list(compress(texts, is_fitted))
 
 
