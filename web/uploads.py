@@ -22,18 +22,18 @@ def raw_body() -> bytes:
     return request.get_data(cache=False)
 
 
-def form_reading(into: formats.Source | None = None) -> formats.Reading:
-    """The file or the text of a form. `into` is the table that it will be merged into."""
+def form_reading(into: formats.Source | None = None, proposes: bool = True) -> formats.Reading:
+    """The file or the text of a form. `into` is the table that it will be merged into. A script gets no proposals."""
     try:
         choices = formats.Choices.of(request.values)
         file = request.files.get("file")
         if file is None or not file.filename:
             decimal = choices.decimal or request.form.get("copied_decimal", "")
             text, clipboard = (request.form.get(name, "") for name in ("text", "clipboard"))
-            return formats.examine(text, replace(choices, decimal=decimal), into, clipboard)
+            return formats.examine(text, replace(choices, decimal=decimal), into, clipboard, proposes)
     except InputError as error:
         return formats.Reading(problem=str(error))
-    reading = formats.examine(file.read(), choices, into)
+    reading = formats.examine(file.read(), choices, into, proposes=proposes)
     if reading.source and not reading.source.title:
         name = PurePath(file.filename).stem.replace("_", " ").replace("\0", "")
         reading.source = replace(reading.source, title=formats.shortened(name, formats.MAX_TEXT))
@@ -45,7 +45,7 @@ def api_reading(into: formats.Source | None = None) -> formats.Reading:
     if request.mimetype == "multipart/form-data":
         if "file" not in request.files:
             raise InputError('A multipart body must have a part named "file".')
-        return form_reading(into)
+        return form_reading(into, proposes=False)
     body = raw_body()
     if request.is_json or body[:100].lstrip()[:1] in b"{[":
         return formats.Reading(source=formats.read_payload(json_from(body)))

@@ -41,9 +41,9 @@ def test_a_messy_paste_is_previewed_and_keeps_its_title_and_source(home):
 
 def test_the_columns_of_an_ambiguous_file_are_chosen_in_the_preview(home):
     give(home.page, LONG)
-    expect(home.page.get_by_role("alert").first).to_contain_text("numbers in “pay” and “answers”")
+    expect(home.page.locator("#pivot-count option:checked")).to_have_text("answers")
     choose(home.page, "Column D", "Values")
-    expect(home.page.locator(".preview")).not_to_contain_text("Please check")
+    expect(home.page.locator("#pivot-values option:checked")).to_have_text("answers")
     home.button("Use this table").click()
     assert home.entered() == "school,Law,Art / North,9,8 / East,7,"
 

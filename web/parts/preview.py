@@ -1,11 +1,13 @@
 """What was understood of a file, shown before it becomes a table, with every guess open to change."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from flask import render_template, request
 
 from ..bridge import formats, sheets
+from .pivot_question import PivotQuestion
 
 _SHOWN_COLUMNS = 300
 _TOP_ROWS = 30
@@ -21,6 +23,25 @@ _ANSWERS = {
     "signs": {"left": "Left", "right": "Right", "none": "Neither"},
     "layout": {"long": "A line is one cell", "wide": "A line is a row"},
 }
+_ROLE_WORDS = {
+    "row_labels": "Row labels",
+    "column_labels": "Column labels",
+    "values": "Values",
+    "layers": "Layer",
+    "count": "Count",
+    "errors": "Standard error",
+    "facts": "Fact",
+    "spare": "Keep for later",
+    "skip_columns": "Skip",
+}
+
+
+class ExcerptColumn(NamedTuple):
+    """A column of the file as the preview shows it, with the roles that it may be given."""
+
+    letters: str
+    role: str
+    menu: dict[str, str]
 
 
 class ExcerptRow(NamedTuple):
@@ -71,18 +92,56 @@ class Preview:
         """The options of the worksheet menu."""
         return {name: name for name in self.reading.worksheets}
 
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        """The columns in each role. If the choices could not be followed, as far as they name columns."""
+        if self.reading.roles:
+            return {role: getattr(self.reading.roles, role) for role in formats.ROLES}
+        known = {formats.as_choice([j]): j for j in range(min(len(self.reading.columns), _SHOWN_COLUMNS))}
+        named = {role: request.form.get(role, "").split(",") for role in formats.ROLES}
+        return {role: [known[name] for name in names if name in known] for role, names in named.items()}
+
+    @property
+    def layout(self) -> str:
+        """As it was read, or else as it was chosen."""
+        return self.reading.roles.layout if self.reading.roles else request.form.get("layout") or "wide"
+
+    @property
+    def stacks_worksheets(self) -> bool:
+        """Whether each worksheet is a layer."""
+        return formats.WORKSHEETS in request.form.get("layers", "").split(",")
+
+    def question(self) -> PivotQuestion | None:
+        """What goes where, for a long file."""
+        is_asked = self.layout == "long" and all(self._positions[role] for role in formats.ROLES[:3])
+        return PivotQuestion(self.reading, self._positions) if is_asked else None
+
     def roles(self) -> dict[str, list[str]]:
         """The columns in each role, as a choice names them."""
-        names = ("row_labels", "column_labels", "values")
-        roles = {name: getattr(self.reading.roles, name, ()) for name in names}
-        return {role: [f"${formats.column_letters(j)}" for j in columns] for role, columns in roles.items()}
+        roles = {role: [formats.as_choice([j]) for j in columns] for role, columns in self._positions.items()}
+        roles["layers"] += [formats.WORKSHEETS] * self.stacks_worksheets
+        return roles
 
-    def columns(self) -> list[tuple[str, str]]:
-        """Each shown column's letters and role."""
+    def columns(self) -> list[ExcerptColumn]:
+        """The file's first columns."""
         width = self.reading.fields.shape[1] if self.reading.fields else 0
-        role_of = {name: role for role, names in self.roles().items() for name in names}
-        letters = map(formats.column_letters, range(min(width, _SHOWN_COLUMNS)))
-        return [(letter, role_of.get(f"${letter}", "skip_columns")) for letter in letters]
+        role_of = {j: role for role, columns in self._positions.items() for j in columns}
+        if self.reading.roles and self.reading.source and self.reading.source.records:
+            role_of |= dict.fromkeys(self.reading.roles.spare, "spare")
+        roles = [role_of.get(j, "skip_columns") for j in range(min(width, _SHOWN_COLUMNS))]
+        return [ExcerptColumn(formats.column_letters(j), role, self._menu(j, role)) for j, role in enumerate(roles)]
+
+    def _menu(self, position: int, role: str) -> dict[str, str]:
+        """A wide table's column can be a layer or a fact only if it holds more than a plain table needs."""
+        offered = {role, "row_labels", "values", "skip_columns"}
+        if self.layout == "long":
+            is_skipped = formats.as_choice([position]) in request.form.get("skip_columns", "").split(",")
+            offered |= {*formats.ROLES, "spare"} if is_skipped else set(formats.ROLES)
+        elif self.reading.columns and self._positions["row_labels"] != [position]:
+            column = self.reading.columns[position]
+            offered |= {"layers", "facts"} if role != "values" or column.is_time or column.words else set()
+            offered |= {"count"} if formats.is_named_as_count(column) else set()
+        return {name: words for name, words in _ROLE_WORDS.items() if name in offered}
 
     def lines(self) -> list[ExcerptRow]:
         """The top of the file, and where its table ends."""
@@ -119,22 +178,39 @@ class Preview:
         """The rows taken for values, as a choice would give them."""
         return _span(self.reading.sections.body if self.reading.sections else [])
 
-    def result(self) -> list[list[str]]:
-        """The corner of the table that would be made, labels included."""
+    def size(self) -> str:
+        """The table's shape, and what fills it."""
+        source = self.reading.source
+        if source is None:
+            return ""
+        size = f"{len(source.rows):,} × {len(source.columns):,}, with {len(source.numbers):,} values"
+        if source.records is None:
+            return size
+        layers = [f"{layer.name} ({len(layer.labels):,})" for layer in source.records.layers]
+        pooled = f". Shown with its layers pooled: {', '.join(layers)}" * bool(layers)
+        return f"{size} from {formats.counted(len(source.records.lines), 'line')}{pooled}"
+
+    def result(self) -> list[list[tuple[str, str]]]:
+        """The corner of the table that would be made, labels included. Each cell has its text, and its n or facts."""
         source = self.reading.source
         if source is None:
             return []
         near = (source.numbers["row"] < _RESULT_ROWS) & (source.numbers["column"] < _RESULT_COLUMNS)
         entries = formats.unpacked(source.numbers[near])
+        counts = source.records.cells(source.statistic).counts[near].tolist() if source.records else [1] * len(entries)
         shown = {
-            place: formats.show_number(n, source.decimal)
-            for place, n in entries.items()
-            if isinstance(n, formats.Number)
+            place: (formats.show_number(number, source.decimal), f"n={count:,.0f}" * (count > 1))
+            for (place, number), count in zip(entries.items(), counts, strict=True)
+            if isinstance(number, formats.Number)
         }
-        shown |= {place: formats.show_text(text, source.decimal) for place, text in source.texts.items()}
-        columns = source.columns[:_RESULT_COLUMNS]
+        shown |= {place: (text.text, "") for place, text in source.texts.items()}
+
+        def heading(side: str, place: int, label: str) -> tuple[str, str]:
+            return label, " · ".join(f.values[place] for f in source.facts if f.side == side and place in f.values)
+
+        columns = [heading("columns", j, label) for j, label in enumerate(source.columns[:_RESULT_COLUMNS])]
         lines = [
-            [label, *(shown.get((i, j), "") for j in range(len(columns)))]
+            [heading("rows", i, label), *(shown.get((i, j), ("", "")) for j in range(len(columns)))]
             for i, label in enumerate(source.rows[:_RESULT_ROWS])
         ]
-        return [[source.corner, *columns], *lines]
+        return [[(source.corner, ""), *columns], *lines]

@@ -33,9 +33,12 @@ def create() -> ResponseReturnValue:
         return {"revision": change.revision, "notes": notes}
     if source := accepted(reading, always_preview=is_merge):
         return outcome([visit().change(_plan(mode, source, []))])
-    return render_preview(
-        reading, sheets.plan_merge(table, reading.source, mode == "append") if is_merge and reading.source else None
-    )
+    try:
+        merge = sheets.plan_merge(table, reading.source, mode == "append") if is_merge and reading.source else None
+    except InputError as error:  # Another choice in the preview may mend it.
+        reading.problem = str(error)
+        merge = None
+    return render_preview(reading, merge)
 
 
 def _plan(mode: str, source: formats.Source, notes: list[str]) -> storage.Plan:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 from ...errors import InputError
@@ -20,6 +20,7 @@ _WORDS = {
     "absent": {word: word for word in ABSENT_MEANINGS},
 }
 ROLES = ("row_labels", "column_labels", "values", "layers", "count", "errors", "facts")  # The choices of columns.
+WORKSHEETS = "worksheets"  # Among the layers.
 _NONE = ("none", "0")
 
 
@@ -66,6 +67,12 @@ class Choices:
     def names_roles(self) -> bool:
         """Whether some column has been given its part in the table."""
         return any(getattr(self, role) for role in ROLES)
+
+    @property
+    def without_worksheets(self) -> Self:
+        """What is left for each worksheet, if the layers name the worksheets."""
+        layers = [part for part in self.layers.split(",") if part.strip().lower() != WORKSHEETS]
+        return replace(self, layers=",".join(layers))
 
     @property
     def is_pivot(self) -> bool:

@@ -1,17 +1,18 @@
 """What the table that a file is merged into tells about how to read the file."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..labels import is_date, match_labels
+from ..labels import JOINER, is_date, match_labels
 from ..numbers import DECIMAL_MARKS
 from ..source import Source, magnitude
-from .choices import Choices, as_choice
+from .choices import ROLES, Choices, as_choice
 from .findings import Findings
+from .records.categories import is_named_as_count
 
 if TYPE_CHECKING:
     from .reader import Reading
@@ -25,7 +26,7 @@ def choices_for(into: Source, choices: Choices, read: Callable[[Choices], "Readi
     if not len(into.numbers):  # Then only a decimal comma tells something, since someone chose it.
         has_no_mark = reading.either_mark_fits and into.decimal == ","
         return replace(choices, decimal=",") if has_no_mark else choices
-    for settle in (_header, _row_labels, _single_line):
+    for settle in (*([] if choices.names_roles else [_roles_as_before]), _header, _row_labels, _single_line):
         if found := {name: value for name, value in settle(into, reading).items() if not getattr(choices, name)}:
             trial = read(replace(choices, **found))
             if trial.source:
@@ -42,6 +43,29 @@ def choices_for(into: Source, choices: Choices, read: Callable[[Choices], "Readi
             findings.ask("decimal", f"Read with the sheet’s decimal {mark}, the numbers are far from its own.")
         return replace(choices, decimal=nearest)
     return choices
+
+
+def _roles_as_before(into: Source, reading: "Reading") -> dict[str, str]:
+    """Columns that are headed as the table's own lines were have the same roles."""
+    if into.records is None or reading.sections is None or (reading.roles and reading.roles.is_own):
+        return {}
+    headers = [column.name for column in reading.columns]
+
+    def named(names: Sequence[str]) -> list[int]:
+        return sorted(match_labels([name for name in names if name], headers).values())
+
+    parts = {role: named(name.split(JOINER)) for role, name in zip(ROLES, into.records.names, strict=False)}
+    is_long = all(parts.values())
+    parts = parts if is_long else {}
+    parts["layers"] = named([layer.name for layer in into.records.layers])
+    parts["facts"] = named([fact.name for fact in into.facts if is_long or fact.side == "rows"])
+    free = [column for column in reading.columns if not any(column.position in part for part in parts.values())]
+    if not np.isnan(into.records.lines["count"]).all():
+        parts["count"] = [column.position for column in free if is_named_as_count(column)][:1]
+    if not np.isnan(into.records.lines["error"]).all():
+        parts["errors"] = [column.position for column in free if column.is_standard_error][:1]
+    found = {role: as_choice(part) for role, part in parts.items() if part}
+    return found | {"statistic": into.statistic} if is_long else found
 
 
 def _header(into: Source, reading: "Reading") -> dict[str, str]:

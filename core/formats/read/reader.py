@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import InputError
 from ..limits import check_bytes
 from ..source import Source
+from ..wording import counted, listed
 from ..write.text import LONG_HEADER
 from . import own_workbook
 from .choices import Choices
@@ -18,7 +19,8 @@ from .fields import Fields
 from .files.clipboard import Clipboard
 from .files.delimited import decode, encoding_name, read_delimited, split, with_ledger_zeros
 from .files.payload import read_payload
-from .files.workbook import is_workbook, read_workbook, shown_fields
+from .files.workbook import Workbook, is_workbook, read_workbook, shown_fields
+from .files.workbook_process import EVERY_WORKSHEET
 from .findings import Findings
 from .gaps import NO_CODES
 from .layout.captions import captioned
@@ -29,6 +31,7 @@ from .layout.sections import Sections, find_sections, lacks_corner
 from .layout.wide import read_wide
 from .merging import choices_for
 from .records.proposal import propose
+from .records.worksheets import stacked
 from .tokens import Tokens
 
 # Where £ is all that a Windows file has beyond ASCII, it is detected as a Central European or Cyrillic letter.
@@ -56,6 +59,7 @@ class Reading(Findings):
     encoding: str = ""
     fields: Fields | None = None
     sections: Sections | None = None
+    columns: list[ColumnProfile] = field(default_factory=list)
     roles: Roles | None = None
     source: Source | None = None
     problem: str = ""
@@ -148,6 +152,8 @@ def _from_text(text: str, clipboard: str, choices: Choices, into: Source | None,
 
 
 def _from_workbook(data: bytes, choices: Choices, into: Source | None, reading: Reading) -> Source:
+    if choices.without_worksheets != choices:
+        return _from_worksheets(read_workbook(data, EVERY_WORKSHEET), choices.without_worksheets, reading)
     book = read_workbook(data, choices.worksheet)
     reading.worksheets = book.names
     reading.worksheet = book.name
@@ -167,6 +173,26 @@ def _from_workbook(data: bytes, choices: Choices, into: Source | None, reading: 
     else:
         source = _from_fields(fields, replace(choices, gap_codes=choices.gap_codes or NO_CODES), None, reading)
     return own_workbook.with_notes(source, book)
+
+
+def _from_worksheets(book: Workbook, choices: Choices, reading: Reading) -> Source:
+    """Each worksheet is read under the same choices, and is a layer. The preview shows the first."""
+    reading.worksheets = book.names
+    sources: dict[str, Source] = {}
+    for name in book.sheets:
+        part = Reading(proposes=reading.proposes) if sources else reading
+        try:
+            worksheet = replace(book, name=name)
+            own_workbook.clear_estimates(worksheet, part)
+            sources[name] = _from_fields(shown_fields(worksheet, part), choices, None, part)
+        except InputError as error:
+            raise InputError(f"In the worksheet {listed([name])}: {error}") from error
+        if part is not reading:
+            reading.add(part, f"In {listed([name])}: ")
+    reading.remarks.append(f"Read {counted(len(sources), 'worksheet')} as layers: {listed(list(sources))}.")
+    if others := [name for name in book.names if name not in sources]:
+        reading.remarks.append(f"Skipped {listed(others)}, with few numbers or none.")
+    return stacked(sources, reading.choices.statistic or "mean", choices.absent or "gaps")
 
 
 def _from_fields(fields: Fields, choices: Choices, into: Source | None, reading: Reading) -> Source:
@@ -196,8 +222,9 @@ def _laid_out(tokens: Tokens, choices: Choices, reading: Reading) -> Source:
     columns = describe_columns(tokens, sections)
     if not choices.header_row:
         _check_overflow(fields, columns, reading)
-    if reading.proposes and not choices.names_roles and choices.layout != "wide":
-        choices = replace(choices, **propose(columns, choices))
+    reading.columns = columns
+    if reading.proposes:
+        choices = propose(columns, choices)
     reading.choices = choices
     roles = find_roles(columns, choices, reading)
     names = [column.name.lower() for column in columns[:4]]

@@ -1,6 +1,10 @@
 // The preview of a file, on the home page and in Import. The form keeps the file, and posts it again with each choice.
 
-const COLUMN_CHOICES = ["row_labels", "column_labels", "values", "skip_columns"];
+const SIDES = ["row_labels", "column_labels"];
+const NEEDED = [...SIDES, "values"];
+const DIMENSIONS = [...SIDES, "layers"];
+const COLUMN_CHOICES = [...NEEDED, "layers", "count", "errors", "facts", "skip_columns"];
+const WORKSHEETS = "worksheets"; // Among the layers.
 // A choice makes these earlier answers meaningless.
 const OUTDATES = {
   worksheet: ["header_row", "body_rows", "skip_rows", "layout", ...COLUMN_CHOICES],
@@ -16,20 +20,48 @@ export function startPreview(form) {
   let isPressingAccept = false;
   let isAccepting = false;
 
-  function assign(column, role) {
+  const listIn = (name) => form.elements[name].value.split(",").filter(Boolean);
+
+  /** Give a column a role. If it is to have the role `alone`, it trades places with the column that has it now. */
+  function assign(column, role, alone) {
     const { layout, roles: current } = preview.firstElementChild.dataset;
-    const roles = { ...JSON.parse(current), skip_columns: form.elements.skip_columns.value.split(",").filter(Boolean) };
-    const takesOne = layout === "long" && ["column_labels", "values"].includes(role);
-    for (const name of COLUMN_CHOICES) {
-      const others = name === role && takesOne ? [] : roles[name].filter((each) => each !== column);
-      form.elements[name].value = (name === role ? [...others, column].sort(inOrder) : others).join(",");
-    }
+    const roles = { ...JSON.parse(current), skip_columns: listIn("skip_columns") };
+    const former = COLUMN_CHOICES.find((name) => roles[name].includes(column));
+    const sides = () =>
+      SIDES.map((name) => roles[name])
+        .flat()
+        .sort()
+        .join();
+    const sidesBefore = sides();
+    if (former) roles[former] = roles[former].filter((each) => each !== column);
+    const displaced = alone ? roles[role].splice(0) : [];
+    const trades = NEEDED.includes(former) || (DIMENSIONS.includes(former) && DIMENSIONS.includes(role));
+    if (trades && former !== role) roles[former].push(...displaced);
+    if (column) roles[role]?.push(column);
+    for (const name of COLUMN_CHOICES) form.elements[name].value = roles[name].sort(inOrder).join(",");
     if (layout === "wide") form.elements.row_labels.value ||= "none";
+    // Other rows or columns have other facts, which the server proposes if none are named.
+    else if (sides() !== sidesBefore && role !== "facts") form.elements.facts.value = "";
+    else form.elements.facts.value ||= "none";
     form.elements.layout.value = layout;
   }
 
+  function take({ dataset, value, type, checked }) {
+    const isLong = preview.firstElementChild.dataset.layout === "long";
+    if ("stacks" in dataset) {
+      const others = listIn("layers").filter((each) => each !== WORKSHEETS);
+      form.elements.layers.value = [...others, ...(checked ? [WORKSHEETS] : [])].join(",");
+    } else if (dataset.column) {
+      const takesOne = ["count", "errors", ...(isLong ? ["column_labels", "values"] : [])];
+      assign(dataset.column, value, takesOne.includes(value));
+    } else if (type === "checkbox") assign(value, checked ? dataset.role : "spare", false);
+    else if (dataset.role) assign(value, dataset.role, true);
+  }
+
+  preview.addEventListener("toggle", ({ target }) => (form.elements.parsing.value = target.open ? "open" : ""), true);
+
   preview.addEventListener("change", ({ target }) => {
-    if (target.dataset.column) assign(target.dataset.column, target.value);
+    take(target);
     for (const name of OUTDATES[target.name] ?? []) form.elements[name].value = "";
     if (!isPressingAccept) form.requestSubmit();
   });

@@ -22,6 +22,8 @@ import msgspec
 MEMORY_BYTES = 1_500_000_000
 # The worksheets that stand beside the table in a workbook that Gapsheet wrote.
 COMPANIONS = ("Low", "High", "Weak", "Notes", "Estimates", "Units", "Limits")
+EVERY_WORKSHEET = "*"  # No worksheet can have this name.
+_TABLE_SHARE = 0.25  # Of numbers. A cover or a list of contents has fewer.
 
 
 class Look(NamedTuple):
@@ -326,19 +328,35 @@ def main(data: bytes, wanted: str, most_cells: int) -> dict[str, Any]:
     if wanted.isdecimal() and wanted not in names and 1 <= int(wanted) <= len(names):
         wanted = names[int(wanted) - 1]
     wanted = next((name for name in names if name.casefold() == wanted.casefold()), wanted)
-    if wanted and wanted not in names:
+    if wanted and wanted not in (*names, EVERY_WORKSHEET):
         return {"names": names, "problem": "missing"}
     is_own = book.is_visible.get("Estimates") is False or {"Low", "High", "Weak"} <= set(names)
     tables = [name for name in names if not (is_own and name in COMPANIONS)] or names
+    if wanted == EVERY_WORKSHEET:
+        sheets = _every_table(book, tables, most_cells)
+        return {"names": names, "name": next(iter(sheets)), "tables": len(tables), "is_own": is_own, "sheets": sheets}
     read: dict[str, Contents] = {}
     for name in [wanted] if wanted else tables:
         read[name] = book.read(name)
-        if read[name].share_of_numbers() >= 0.25:  # Past the cover and the contents.
+        if read[name].share_of_numbers() >= _TABLE_SHARE:
             break
     name = max(read, key=lambda name: read[name].share_of_numbers())
     companions = [other for other in ("Estimates", "Notes") if is_own and other in book.is_visible]
     sheets = {other: book.read(other) for other in companions} | {name: read[name]}
     return {"names": names, "name": name, "tables": len(tables), "is_own": is_own, "sheets": sheets}
+
+
+def _every_table(book: Book, names: list[str], most_cells: int) -> dict[str, Contents]:
+    """The worksheets that hold tables, or failing any the first. The limit on cells is for them all together."""
+    tables = {}
+    for name in names:
+        contents = book.read(name)
+        if contents.share_of_numbers() >= _TABLE_SHARE / 5:  # A layer may be mostly gaps.
+            tables[name] = contents
+            most_cells -= len(contents.lines) * contents.width
+        if most_cells < 0:
+            raise MemoryError
+    return tables or {names[0]: book.read(names[0])}
 
 
 def _answer(data: bytes, wanted: str, most_cells: int) -> bytes:

@@ -5,12 +5,19 @@ from unicodedata import normalize
 
 import numpy as np
 
-from ...labels import JOINER
+from ...labels import JOINER, is_date
 from ...ordering import natural_argsort
 from ..fields import Codes, Fields, Positions, combined_codes, numbered
 from ..tokens import Kind, Tokens
 
-_SCALE_POINT = re.compile(r"[-−$€£]?\d.*")  # As 0.3, 5-9 and 40+ are.
+_SAMPLED = 50
+_SCALE_POINT = re.compile(  # As 0.3, 5-9 and 40+ years are.
+    r"[-−$€£]?\d+(?:[.,]\d+)?k?(?: ?(?:[-–]|to) ?[$€£]?\d+(?:[.,]\d+)?k?)?(?:\+| or more)?(?: years?)?"
+)
+_SENIORITY = (
+    *("intern", "entry", "junior", "associate", "mid", "intermediate", "senior", "staff", "lead", "principal"),
+    *("manager", "director", "vp", "executive"),
+)
 
 
 def filled_down(tokens: Tokens, body: Positions, column: int) -> Codes:
@@ -41,8 +48,11 @@ def key_labels(fields: Fields, keys: list[Codes], as_written: bool = False) -> t
 
 
 def in_order(labels: list[str], positions: Positions, always: bool = False) -> tuple[list[str], Positions]:
-    """Sorted, if the labels are points on a scale. Other labels are sorted only if `always`."""
-    if always or all(map(_SCALE_POINT.fullmatch, labels)):
+    """Sorted, if the labels are points on a scale or ranks. Others are sorted only if `always`, and dates never."""
+    steps = [re.sub(r"[ -]level$", "", label.lower()) for label in labels[:_SAMPLED]]
+    if set(steps) <= set(_SENIORITY) and len(steps) == len(labels):
+        return _reordered(labels, positions, np.argsort(list(map(_SENIORITY.index, steps)), kind="stable").tolist())
+    if (always or all(map(_SCALE_POINT.fullmatch, labels))) and not any(map(is_date, labels[:_SAMPLED])):
         return _reordered(labels, positions, natural_argsort(labels))
     return labels, positions
 

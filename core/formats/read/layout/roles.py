@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ....errors import InputError
-from ...limits import MAX_SPARE, check_facts
+from ...labels import JOINER
+from ...limits import MAX_SPARE, MAX_TEXT, check_facts
 from ...records import MAX_LAYERS
-from ...wording import listed
+from ...wording import listed, shortened
 from ..choices import ROLES, Choices, chosen_columns, column_letters
 from ..fields import Fields, Flags, Positions
 from ..findings import Findings
@@ -33,10 +34,10 @@ class Roles:
     count: list[int] = field(default_factory=list)  # One column or none, and so for the standard errors.
     errors: list[int] = field(default_factory=list)
     facts: list[int] = field(default_factory=list)
-    fact_sides: dict[int, str] = field(default_factory=dict)  # Where a fact's header says whose it is.
     unused: list[int] = field(default_factory=list)  # They hold something, have no role, and nobody skipped them.
     spare: list[int] = field(default_factory=list)  # Those of the unused that are worth keeping with the lines.
     names: list[str] = field(default_factory=list)  # Of all the file's columns.
+    headers: tuple[str, str, str] = ("", "", "")  # Over the row labels, the column labels and the values.
     is_own: bool = False  # Whether it is a long file that Gapsheet wrote.
 
     @property
@@ -60,7 +61,7 @@ class Roles:
 
 def find_roles(every: list[ColumnProfile], choices: Choices, findings: Findings) -> Roles:
     """Follow the choices about columns, and guess the rest."""
-    chosen = _chosen(every, choices)
+    chosen = chosen_roles(every, choices)
     rows, across, values = (chosen.pop(role) for role in ROLES[:3])
     skipped = chosen_columns(choices.skip_columns, [column.name for column in every])
     aside = {*skipped, *(j for part in chosen.values() for j in part)}
@@ -90,6 +91,10 @@ def find_roles(every: list[ColumnProfile], choices: Choices, findings: Findings)
     is_bare = len(roles.values) == 1 and not roles.row_labels
     if (unused or is_bare) and not (found or choices.values) and not any(every[j].numbers for j in roles.values):
         findings.ask("values", "The columns taken for values hold no numbers, so this may not be a table.")
+    down, along, within = (
+        shortened(JOINER.join(filter(None, (every[j].name for j in part))), MAX_TEXT)
+        for part in (roles.row_labels, roles.column_labels, roles.values[:1])
+    )
     spare = [column.position for column in unused if found and is_category(column)][:MAX_SPARE]
     return replace(
         roles,
@@ -101,6 +106,7 @@ def find_roles(every: list[ColumnProfile], choices: Choices, findings: Findings)
         unused=[column.position for column in unused],
         spare=spare,
         names=list(map(column_name, every)),
+        headers=(down, along, within * bool(found)),
     )
 
 
@@ -110,7 +116,7 @@ def remark_on_skipped(names: list[str], findings: Findings) -> None:
         findings.remarks.append(f"Skipped the column{'s' * (len(names) > 1)} {listed(names)}.")
 
 
-def _chosen(every: list[ColumnProfile], choices: Choices) -> dict[str, list[int]]:
+def chosen_roles(every: list[ColumnProfile], choices: Choices) -> dict[str, list[int]]:
     """The columns that were chosen for each role. A count that is named as a standard error is one."""
     names = [column.name for column in every]
     chosen = {role: chosen_columns(getattr(choices, role), names) for role in ROLES}

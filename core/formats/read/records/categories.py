@@ -21,6 +21,12 @@ _PERSONAL_NAME = re.compile(
     |.*\b(?:e[ ]?mail|phone|mobile|telephone|address|birth[ ]?date|date[ ]of[ ]birth|passport|uuid|guid)\b.*""",
     re.VERBOSE,
 )
+_COUNT_NAME = re.compile(
+    r"""n|n[ ].*|.*[ ]n|(?:.*[ ])?(?:count|headcount|sample|sample[ ]size|freq|frequency)(?:[ ].*)?
+    |(?:(?:number|num|no|total|\#)[ ](?:of[ ])?)?(?:answers|respondents|responses|observations|obs|cases|votes|ratings
+    |reviews|people|persons|graduates|students|employed|employees|workers|participants|patients|plots|reports)""",
+    re.VERBOSE,
+)
 _FREE_TEXT_NAME = re.compile(r".*\b(?:comments?|remarks?|notes?|feedback|anything else|explain|please specify)\b.*")
 # An e-mail address, a link, a time of day, an IP address or a UUID.
 _TRACE = re.compile(r"\S@\S+\.\w|https?://|\d:\d\d|^\d+\.\d+\.\d+\.\d+$|[0-9a-f]{8}-[0-9a-f]{4}-", re.IGNORECASE)
@@ -30,6 +36,11 @@ _DAY = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
 def words(column: ColumnProfile) -> str:
     """Its header in lower case, with spaces between the words of `sample_size` and `JobTitle`."""
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", column.name).lower().split())
+
+
+def is_named_as_count(column: ColumnProfile) -> bool:
+    """Numbers, under a header such as `n`, `respondents` or `sample size`."""
+    return column.numbers > column.words and bool(_COUNT_NAME.fullmatch(words(column)))
 
 
 def is_personal(column: ColumnProfile) -> bool:

@@ -9,7 +9,7 @@ from ...labels import unique_labels
 from ...limits import checked_text
 from ...records import Fact
 from ...wording import listed
-from ..fields import Positions
+from ..fields import Flags, Positions
 from ..layout.keys import key_labels
 from ..layout.roles import Roles
 from ..tokens import Kind, Tokens
@@ -26,12 +26,15 @@ class Side(NamedTuple):
 
 
 def read_facts(tokens: Tokens, body: Positions, sides: list[Side], roles: Roles) -> tuple[Fact, ...]:
-    """Each fact belongs to the first of the sides within whose labels it never varies. A blank says nothing."""
+    """Each fact belongs to the side within whose labels it never varies. A blank says nothing."""
     names = unique_labels([roles.names[j] for j in roles.facts], "Fact")
-    return tuple(
-        _fact(tokens, body, j, name, [side for side in sides if roles.fact_sides.get(j, side.name) == side.name])
-        for j, name in zip(roles.facts, names, strict=True)
-    )
+    return tuple(_fact(tokens, body, j, name, sides) for j, name in zip(roles.facts, names, strict=True))
+
+
+def _misfit(side: Side, is_said: Flags) -> tuple[int, int]:
+    """The lines that state the fact and name no label on this side; and those of its labels that leave it blank."""
+    is_described = np.isin(side.positions, side.positions[is_said])
+    return int(np.count_nonzero(is_said & (side.positions < 0))), int(np.count_nonzero(is_described & ~is_said))
 
 
 def _fact(tokens: Tokens, body: Positions, column: int, name: str, sides: list[Side]) -> Fact:
@@ -39,7 +42,7 @@ def _fact(tokens: Tokens, body: Positions, column: int, name: str, sides: list[S
     texts, codes = key_labels(tokens.fields, [key])
     is_said = tokens.kind_of[key] > Kind.BLANK
     clashes = []
-    for side in sorted(sides, key=lambda side: np.count_nonzero(is_said & (side.positions < 0))):
+    for side in sorted(sides, key=lambda side: _misfit(side, is_said)):
         said = np.flatnonzero(is_said & (side.positions >= 0))
         first = np.full(len(side.labels), len(body))
         np.minimum.at(first, side.positions[said], said)

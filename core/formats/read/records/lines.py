@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import InputError
-from ...labels import JOINER, unique_labels
+from ...labels import unique_labels
 from ...limits import check_layer, check_records, checked_text
 from ...records import UNKNOWN, Layer, Records
 from ...source import Source
@@ -47,7 +47,7 @@ def read_records(
         layers=tuple(layer for layer, _ in layers),
         spare=tuple(layer for layer, _ in spare),
         texts={int(ids[line]): text for line, text in found.line_texts.items()},
-        names=(_header(roles, roles.row_labels), _header(roles, roles.column_labels), _header(roles, roles.values)),
+        names=roles.headers,
     )
     if found.errors is not None:
         records.lines["error"] = found.errors[kept]
@@ -79,6 +79,7 @@ def remark_on_repeats(source: Source, findings: Findings) -> None:
     sizes = np.bincount(cell)
     if sizes.max(initial=0) < 2:
         return
+    findings.has_repeats = True
     one_each = np.zeros(len(sizes))
     one_each[cell] = lines["value"]
     differs = lines["value"] != one_each[cell]
@@ -90,10 +91,6 @@ def remark_on_repeats(source: Source, findings: Findings) -> None:
         f"{cells} came more than once, {len(np.unique(cell[differs])):,} with different values, and got the {how}: "
         f"for example {source.rows[example['row']]} / {source.columns[example['column']]}."
     )
-
-
-def _header(roles: Roles, columns: list[int]) -> str:
-    return checked_text(JOINER.join(roles.names[j] for j in columns))
 
 
 def _layer(
