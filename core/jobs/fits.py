@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar, get_args
 
 from ..errors import InputError
 from ..estimate import Model, estimate
+from ..formats import Line
 from ..sheets.estimates import Estimates
 from ..sheets.table import Key, Table
 from ..sheets.task import Task
@@ -55,6 +56,10 @@ class Fit:
     def suspects(self) -> dict[Key, float]:
         """Empty while a fit runs: the doubted value may have been corrected already."""
         return self.estimates.suspects() if self.estimates and not self.running else {}
+
+    def doubted_lines(self, table: Table) -> dict[int, tuple[Line, float]]:
+        """The same for single lines of the records."""
+        return self.estimates.doubted_lines(table) if self.estimates else {}
 
 
 @dataclass(frozen=True)

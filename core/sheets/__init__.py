@@ -18,7 +18,7 @@ from .summing import summed
 from .table import Table
 from .task import Task
 from .view import View
-from .wording import cell_name, line_name
+from .wording import cell_name, entry_name, line_name
 
 __all__ = [
     "LABELS",
@@ -38,6 +38,7 @@ __all__ = [
     "check_dense",
     "check_picks",
     "column_accuracy",
+    "entry_name",
     "filled",
     "import_table",
     "is_untouched",

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..caching import SharedLRU
 from ..estimate import Accuracy, Model, Prediction, RecordsModel
-from ..formats import Layer
+from ..formats import Layer, Line
 from .axis import Indices, Side, locate
 from .table import Key, Table
 from .task import Task, layer_codes
@@ -95,14 +95,22 @@ class Estimates:
         """The suspects of which nobody has said that they are right."""
         return {key: implied for key, implied in self.suspects().items() if key not in table.confirmed}
 
-    def doubted_lines(self, table: Table) -> dict[int, float]:
-        """The ids of the lines that look wrong, with what the rest implies. The estimates must be this table's."""
-        line_ids = Task.of(table).line_ids
-        if isinstance(self.model, RecordsModel) and line_ids is not None:
+    def doubted_lines(self, table: Table) -> dict[int, tuple[Line, float]]:
+        """By id, the lines in the table's view that look wrong, the most doubtful first, with what the rest implies.
+
+        There are none for a plain table, or if the estimates are of an earlier state.
+        """
+        task = Task.of(table)
+        if task.line_ids is None or task.key != self.key:
+            return {}
+        if isinstance(self.model, RecordsModel):
             checks = self.model.checks
-            return dict(zip(line_ids[checks.wild_lines].tolist(), checks.wild_implied.tolist(), strict=True))
-        suspects = self.suspects()
-        return {line: suspects[key] for key, lines in table.lines_at(suspects).items() for line in lines}
+            implied = dict(zip(task.line_ids[checks.wild_lines].tolist(), checks.wild_implied.tolist(), strict=True))
+        else:
+            suspects = self.suspects()
+            implied = {line: suspects[key] for key, lines in table.lines_at(suspects).items() for line in lines}
+        lines = table.lines_by_id(implied)
+        return {key: (lines[key], value) for key, value in implied.items() if table.view.shows(lines[key])}
 
     def to_bytes(self) -> bytes:
         """The estimates as an npz file."""

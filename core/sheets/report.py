@@ -15,7 +15,7 @@ from .axis import SIDES
 from .block import Block
 from .estimates import Estimates
 from .table import Table
-from .wording import cell_name, entry_name, lines_name
+from .wording import cell_name, entry_name, line_name, lines_name
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,24 @@ def report(table: Table, estimates: Estimates) -> Report:
     """Sum up a table's estimates. It is cached, since every window of a table that is scrolled to asks again."""
     cells = math.prod(len(table.axis(side)) - len(table.spare(side)) for side in SIDES)
     warnings = [*_unread_text(table), *_suspects(table, estimates), *_left_out(table), *_limits(table)]
-    if not len(table.numbers):
+    if not len(table.whole.numbers):
         return Report("No numbers yet.", "Type or paste some, and the gaps fill in.", "", warnings)
-    notes = [*warnings, *estimates.model.notes]
-    if len(table.numbers) == cells:
+    notes = [*warnings, *_combining(table), *estimates.model.notes]
+    if len(table.numbers) == cells and not table.view.is_best:
         return Report("Nothing to fill: every cell is entered.", "", "", notes)
     if table.is_large:
         count = "{:,} values in {:,} rows and {:,} columns.".format(len(table.numbers), *table.shape)
         return Report(count, *_accuracy(table, estimates), notes)
-    found = Block.whole(table, estimates).estimated
+    block = Block.whole(table, estimates)
+    found = block.estimated
     shown = ~np.isnan(found.values)
     weak = int((shown & found.is_weak).sum())
     count = f"{shown.sum():,} of {cells:,} cells estimated{f', {weak:,} of them weakly' if weak else ''}."
+    if table.view.is_best:
+        gaps = counted(int((shown & np.isnan(block.measured)).sum()), "gap")
+        count = (
+            f"Best estimates of {counted(int((shown & ~np.isnan(block.measured)).sum()), 'measured cell')} and {gaps}."
+        )
     return Report(count, *(_accuracy(table, estimates) if shown.any() else ("", "")), notes)
 
 
@@ -117,20 +123,36 @@ def _unread_text(table: Table) -> list[str]:
     return [f"Not read as a number, and left out of the fit: {first}{more}."]
 
 
+def _combining(table: Table) -> list[str]:
+    """How the cells are made of lines, if any has several."""
+    cells = table.combined
+    if cells is None or cells.sizes.max(initial=0) < 2:
+        return []
+    noun = "answer" if (cells.counts == cells.sizes).all() else "figure"
+    weighted = ", each weighted by its count" * (noun == "figure" and table.settings.statistic != "sum")
+    return [
+        f"A cell is the {table.settings.statistic} of its {noun}s{weighted}. There are {cells.sizes.sum():,} in all."
+    ]
+
+
 def _suspects(table: Table, estimates: Estimates) -> list[str]:
-    entries = table.entries_at(estimates.unconfirmed_suspects(table))
-    suspects = [(key, entry) for key, entry in entries.items() if entry]
+    if table.records:
+        suspects = [(line.entry, line_name(table, line)) for line, _ in estimates.doubted_lines(table).values()]
+    else:
+        entries = table.entries_at(estimates.unconfirmed_suspects(table))
+        suspects = [(entry, cell_name(table, key)) for key, entry in entries.items() if entry]
     if not suspects:
         return []
-    key, entry = suspects[0]
+    entry, place = suspects[0]
     more = f" and {counted(len(suspects) - 1, 'other value')}" if len(suspects) > 1 else ""
-    return [f"Far from what the rest implies: {entry_name(table, entry)} at {cell_name(table, key)}{more}."]
+    return [f"Far from what the rest implies: {entry_name(table, entry)} at {place}{more}."]
 
 
 def _left_out(table: Table) -> list[str]:
     lines = {side: [line for line in table.settings.left_out if line in table.axis(side)] for side in SIDES}
     parts = [lines_name(table, side, ids) for side, ids in lines.items() if ids]
-    if cells := int((table.numbers["mark"] == Mark.LEFT_OUT).sum()):
+    values = table.records.lines[table.records.in_layer(table.view.layer)] if table.records else table.numbers
+    if cells := int((values["mark"] == Mark.LEFT_OUT).sum()):
         parts.append(counted(cells, "value"))
     return [f"Left out of the fit: {', '.join(parts)}."] if parts else []
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..formats import Layer, LayerChoice, listed, shortened
+from ..formats import Layer, LayerChoice, Line, listed, shortened
 
 
 class View(NamedTuple):
@@ -25,6 +25,10 @@ class View(NamedTuple):
                 raise InputError(f"The layer “{name}” has no “{shortened(label)}”, only {listed(known[name], 8)}.")
         choice = tuple(labels.get(name) or None for name in known)
         return cls(choice if any(choice) else (), is_best)
+
+    def shows(self, line: Line) -> bool:
+        """Whether one of the records is in this layer."""
+        return all(chosen in (None, label) for chosen, label in zip(self.layer, line.labels, strict=False))
 
     def labels(self, layers: Sequence[Layer]) -> dict[str, str]:
         """The reverse of `of`."""

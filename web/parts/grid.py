@@ -18,6 +18,7 @@ from .records import count_text
 _WHOLE_UP_TO_CELLS = 2_500
 _LARGEST_WINDOW = 200_000  # A page asks for this many to copy them.
 _CHARACTER_PIXELS = 7.4
+_COUNT_PIXELS = 22
 
 
 class GridCell(NamedTuple):
@@ -123,6 +124,7 @@ class Grid:
         rows = [table.rows.ids[i] for i in self.down]
         columns = [table.columns.ids[j] for j in self.across]
         kinds = dict.fromkeys(self.fit.suspects().keys() - table.confirmed, "suspect")
+        kinds |= {(line.row, line.column): "suspect" for line, _ in self.fit.doubted_lines(table).values()}
         unfitted = {
             *table.settings.left_out,
             *(estimates.totals("rows") + estimates.totals("columns") if estimates else ()),
@@ -158,7 +160,7 @@ class Grid:
 
     def pixels(self) -> dict[str, int]:
         """Sizes come from the whole table, so that scrolling never changes them."""
-        characters = self.table.whole.longest_number + 2 + 2 * self.table.has_counts
+        characters = self.table.whole.longest_number + 2
         row_label = max(map(letters, (self.table.settings.corner, *self.table.rows.labels)))
         column_label = max(map(letters, self.table.columns.labels), default=0)
         longest_word = max((letters(word) for label in self.table.columns.labels for word in label.split()), default=0)
@@ -166,9 +168,10 @@ class Grid:
         facts = _fact_pixels(self.table)
         has_column_facts = any(fact.side == "columns" and fact.values for fact in self.table.facts)
         return {
-            "column": width,
-            "label": round(min(max(row_label, 12) * 7 + 24, 250)) + facts,
+            "column": width + _COUNT_PIXELS // 2 * self.table.has_counts,
+            "label": round(min(max(row_label, 12) * 7 + 24, 250 - facts / 3)) + facts,
             "facts": facts,
+            "count": _COUNT_PIXELS * self.table.has_counts,
             "head": 18 + 15 * has_column_facts + 15 * min(max(math.ceil(column_label * 6.8 / (width - 14)), 1), 3),
         }
 

@@ -41,6 +41,7 @@ class Measurement(NamedTuple):
     basis: str  # As in "the median of 7 answers".
     best: str
     span: str
+    doubt: str  # Of one answer among several.
 
 
 def measurement(table: sheets.Table, fit: jobs.Fit, key: tuple[int, int]) -> Measurement | None:
@@ -60,11 +61,13 @@ def measurement(table: sheets.Table, fit: jobs.Fit, key: tuple[int, int]) -> Mea
         basis = f"with a standard error of {style.roughly(errors[0], 3)}"
     else:
         basis = "as entered" if math.isnan(count) else "from one answer" if count == 1 else f"with n = {count:,.10g}"
+    wild = [sheets.entry_name(table, line.entry) for line, _ in fit.doubted_lines(table).values() if line[:2] == key]
     return Measurement(
         formats.show_number(number, style.decimal, exact=size == 1),
         basis,
         "" if math.isnan(value) else style.estimate(value, low, high),
         "" if math.isnan(low) else style.span(value, low, high),
+        f"The best estimate sets aside {' and '.join(wild[:2])}, far from the rest." if wild and size > 1 else "",
     )
 
 
@@ -84,7 +87,7 @@ def answers_at(
     table: sheets.Table, fit: jobs.Fit, key: tuple[int, int], start: int, most: int
 ) -> tuple[list[Answer], int]:
     """Some of a cell's numbers, the doubtful first and then from high to low, and how many it has."""
-    doubted = {} if fit.running or not fit.estimates else fit.estimates.doubted_lines(table)
+    doubted = fit.doubted_lines(table)
     numbers = [
         (at, line, line.entry)
         for at, line in table.lines_at([key])[key].items()
@@ -106,7 +109,7 @@ def answers_at(
             count=written(line.weight),
             labels=" · ".join(label for place, label in enumerate(line.labels) if label and not said.get(place)),
             mark=formats.Mark(number.mark).name.lower(),
-            doubt=style.roughly(doubted[line_id]) if line_id in doubted else "",
+            doubt=style.roughly(doubted[line_id][1]) if line_id in doubted else "",
         )
         for line_id, line, number in numbers[start : start + most]
     ]

@@ -88,8 +88,9 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
         )
     in_row = _entered(table, "rows", row)
     in_column = _entered(table, "columns", column).split()[0]
+    others = ", and on the other layers" if table.view.layer else ""
     sentences = [
-        derivation or f"Rests on {in_row} in this row and {in_column} in this column.",
+        derivation or f"Rests on {in_row} in this row and {in_column} in this column{others}.",
         f"Weak: {reason}" if reason else "",
     ]
     if low is None or high is None:

@@ -32,10 +32,10 @@ function begin(original) {
   emit("editing");
 }
 
-/** Whether a figure typed there would take the place of several answers, or belong to no one layer. */
-function isAmbiguous({ kind, lines }) {
+/** Whether a figure typed there would take the place of answers that the cell does not show, or belong to no one layer. */
+function isAmbiguous({ kind, lines, estimate }) {
   const isPooled = saved.layers.some(([name, labels]) => labels.length > 1 && !shownLayers()[name]);
-  return !["label", "spare"].includes(kind) && (lines > 1 || (isPooled && !lines));
+  return !["label", "spare"].includes(kind) && (lines > (estimate ? 0 : 1) || (isPooled && !lines));
 }
 
 export function amend() {

@@ -71,7 +71,7 @@ export function takeState(grid, state) {
   saved.emptyLines = new Set(
     SIDES.flatMap((side) => state.empty[side].flatMap((run) => saved.ids[side].slice(...run))),
   );
-  saved.sizes = ["--column", "--label-wanted", "--head", "--facts"].map((name) => [
+  saved.sizes = ["--column", "--label-wanted", "--head", "--facts", "--count"].map((name) => [
     name,
     grid.style.getPropertyValue(name),
   ]);
