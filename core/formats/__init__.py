@@ -57,7 +57,7 @@ from .records import (
 )
 from .source import Source
 from .wording import counted, listed, shortened
-from .write.text import FORMATS, Format, write_entered, write_entered_long, write_picks
+from .write.text import FORMATS, Format, write_entered, write_entered_long, write_lines, write_picks
 
 __all__ = [
     "ABSENT",
@@ -138,5 +138,6 @@ __all__ = [
     "unrounded",
     "write_entered",
     "write_entered_long",
+    "write_lines",
     "write_picks",
 ]

@@ -41,7 +41,8 @@ class Exploring:
             if np.shape(among) != observations.shape:
                 raise InputError("`among` must have the shape of the table.")
             allowed = np.asarray(among, bool)[np.ix_(observations.rows.given, observations.columns.given)]
-        return self._cell_list(insights.collect_next(observations, self._model, n, allowed, no_progress))
+        picks = insights.collect_next(observations, self._model, n, allowed, None, no_progress)
+        return self._cell_list([pick[:2] for pick in picks])
 
     def expected(self) -> Floats:
         """(rows, columns): what each cell's row and column effects alone imply. NaN for totals and blanks."""
@@ -57,7 +58,9 @@ class Exploring:
             return list(range(len(labels)))
         if by == "label":
             return natural_argsort(labels)
-        order = insights.arranged(self._without_totals, labels, side, by, self._insights.mixed_units)
+        order = insights.arranged(
+            self._without_totals, labels, side, by, self._insights.mixed_units, self._insights.units == "rows"
+        )
         return [int(line) for line in order]
 
     def why(self, row: int, column: int) -> Why:
@@ -66,7 +69,13 @@ class Exploring:
         if why is None:
             raise InputError(f"The cell at ({row}, {column}) is a total, or has no estimate.")
         given = self._observations.rows.given
-        return replace(why, similar=[(int(given[other]), value) for other, value in why.similar])
+        lines = self._dimension(why.side).given
+        return replace(
+            why,
+            similar=[(int(given[other]), value) for other, value in why.similar],
+            parts=[part._replace(lines=tuple(lines[list(part.lines)].tolist())) for part in why.parts],
+            evidence=tuple(lines[list(why.evidence)].tolist()),
+        )
 
     def sway(self, row: int, column: int) -> Sway:
         """The entered cell that moves an estimate most, and the estimate without it. It refits up to 120 times."""

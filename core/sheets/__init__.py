@@ -10,8 +10,11 @@ from .edits.merge import MergePlan, is_untouched, merge_table, without_estimates
 from .edits.merge_lines import plan_merge
 from .edits.protocol import carry_out, write_settings
 from .estimates import Estimates
+from .finding import found_lines
+from .nouns import nouns
 from .outputs import check_dense, check_picks, filled, picks, without_spare
 from .pivoting import ROLES, roles_of
+from .ranking import Answer, Question, questions, ranked, write_ranking
 from .report import column_accuracy, overall_style, report
 from .settings import with_assumptions
 from .summing import summed
@@ -24,11 +27,13 @@ __all__ = [
     "LABELS",
     "ROLES",
     "SIDES",
+    "Answer",
     "Axis",
     "Block",
     "Draft",
     "Estimates",
     "MergePlan",
+    "Question",
     "Side",
     "Table",
     "Task",
@@ -40,14 +45,18 @@ __all__ = [
     "column_accuracy",
     "entry_name",
     "filled",
+    "found_lines",
     "import_table",
     "is_untouched",
     "line_name",
     "list_differences",
     "merge_table",
+    "nouns",
     "overall_style",
     "picks",
     "plan_merge",
+    "questions",
+    "ranked",
     "report",
     "restore",
     "roles_of",
@@ -56,5 +65,6 @@ __all__ = [
     "without_estimates",
     "without_spare",
     "write_by_label",
+    "write_ranking",
     "write_settings",
 ]

@@ -74,6 +74,10 @@ class Estimates:
         reason[seen] = found.reason
         return Prediction(values, low, high, reason)
 
+    def ids(self, side: Side) -> Indices:
+        """`row_ids` or `column_ids`."""
+        return self.row_ids if side == "rows" else self.column_ids
+
     def column_errors(self, column: int) -> tuple[float, float]:
         """The median error to expect in a column, and that of its average. NaN if unknown."""
         code = locate([column], self.column_ids)[0]

@@ -32,12 +32,23 @@ export function randomId() {
 }
 
 /** Keep part of the view in the address, so that a link shows what its sender saw. */
-export function remember(name, value) {
+export function remember(name, value, { isStep = false } = {}) {
   const url = new URL(location);
   if (value) url.searchParams.set(name, value);
   else url.searchParams.delete(name);
-  if (url.href !== location.href) history.replaceState(null, "", url);
+  if (url.href !== location.href) history[isStep ? "pushState" : "replaceState"](null, "", url);
+  query = url.search;
 }
+
+let query = location.search;
+
+// Back and Forward step through the tabs alone: the rest of the address must go on saying what the page shows.
+window.addEventListener("popstate", () => {
+  const tab = remembered("tab");
+  history.replaceState(null, "", location.pathname + query);
+  remember("tab", tab);
+  emit("stepped");
+});
 
 export const remembered = (name) => new URLSearchParams(location.search).get(name);
 

@@ -34,14 +34,7 @@ class GridCell(NamedTuple):
 
 def visible(table: sheets.Table, side: sheets.Side) -> tuple[int, ...]:
     """The lines that pass the request's filters, grouped if it asks for that. None of it changes what is fitted."""
-    axis = table.axis(side)
-    wanted = request.args.get(f"find_{side}", "").strip().casefold()
-    ids = tuple(line for line, label in axis.lines() if wanted in label.casefold()) if wanted else axis.ids
-    if request.args.get("hide_empty"):
-        ids = tuple(line for line in ids if table.is_used[side][axis.position[line]])
-    for fact in table.facts:
-        if fact.side == side and (value := request.args.get(f"fact.{fact.name}")):
-            ids = tuple(line for line in ids if fact.values.get(line) == value)
+    ids = sheets.found_lines(table, side, request.args)
     if fact_values := grouping(table, side):
         ids = tuple(
             sorted(ids, key=lambda line: (line not in fact_values, formats.natural_order(fact_values.get(line, ""))))

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from flask import Blueprint, Response, request, send_file
 
-from ..bridge import formats, sheets
+from ..bridge import InputError, formats, sheets
 from ..links import end_read, visit
 from ..services import services
 
@@ -49,6 +49,21 @@ def download_picks() -> Response:
     sheets.check_picks(table, count)
     estimates = _current_estimates()
     return _send("top.csv", math.prod(table.shape), lambda: formats.write_picks(sheets.picks(table, estimates, count)))
+
+
+@blueprint.get("/ranking.csv")
+def download_ranking() -> Response:
+    """Every place of the ranking that the query asks for, as the Ranking tab reads it."""
+    table = visit().table
+    estimates = _current_estimates()
+
+    def write() -> bytes:
+        answer = sheets.ranked(table, estimates, request.args, places=None)
+        if not answer.entries:
+            raise InputError(answer.sentence)
+        return sheets.write_ranking(answer)
+
+    return _send("ranking.csv", math.prod(table.shape), write)
 
 
 def send_download(file: io.BytesIO, media_type: str, name: str | None = None, as_attachment: bool = False) -> Response:

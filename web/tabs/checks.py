@@ -8,11 +8,10 @@ import numpy as np
 from flask import Blueprint, render_template
 
 from ..bridge import estimate, formats, insights, sheets
+from .collect import collecting
 from .exploration import Exploration, NotReady
 
 blueprint = Blueprint("checks", __name__)
-_PICKS = 10
-_QUICK_SECONDS = 0.25
 
 
 @blueprint.get("/checks")
@@ -21,21 +20,13 @@ def show() -> str:
     sheet = Exploration()
     if not sheet.is_current:  # A suspect value may have been corrected already.
         raise NotReady(sheet.fit)
-    observations = sheet.task.observations
     model = sheet.insights.model
-    job = None
-    if not sheet.table.is_large and len(observations):
-        arguments = (observations, model, _PICKS, None)
-        job = sheet.analysis("collect", sheet.task.key, insights.collect_next, *arguments, wait=_QUICK_SECONDS)
     return render_template(
         "tabs/checks.html",
         table=sheet.table,
         suspects=list(_suspects(sheet)),
         too_few=model.accuracy.verdict == "too_few",
-        max_cells=estimate.MAX_CELLS,
-        job=job,
-        picks=list(_picks(sheet, job.result)) if job and job.result else [],
-        absent=len(observations.absent),
+        collect=collecting(sheet),
     )
 
 
@@ -61,18 +52,3 @@ def _slip(value: float, implied: float) -> str:
     if not 1 <= abs(round(digits)) <= 6 or abs(digits - round(digits)) > 0.2:
         return ""
     return f"It may be {10 ** abs(round(digits)):,} times too {'large' if digits > 0 else 'small'}."
-
-
-def _picks(sheet: Exploration, gaps: list[tuple[int, int]]) -> Iterator[dict[str, Any]]:
-    model = sheet.insights.model
-    for row, column in gaps:
-        key = sheet.key((row, column))
-        found = model.predict(row, column)
-        numbers = (float(found.values), float(found.low), float(found.high))
-        yield {
-            "key": key,
-            "name": sheets.cell_name(sheet.table, key),
-            "span": "" if np.isnan(numbers).any() else sheet.style(key).span(*numbers),
-            "in_row": formats.counted(int(model.structure.rows.count[row]), "value"),
-            "in_column": f"{model.structure.columns.count[column]:,}",
-        }

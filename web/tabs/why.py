@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flask import Blueprint, render_template, request
 
-from ..bridge import formats, insights
+from ..bridge import formats, insights, sheets
 from ..charts.text import signed
 from ..charts.track import Track
 from ..parts.selection import describe
@@ -21,6 +21,8 @@ class WaterfallBar(NamedTuple):
     start: float
     end: float
     figure: str
+    words: str
+    name: str
 
 
 @blueprint.get("/why")
@@ -40,36 +42,78 @@ def show() -> str:
         return render_template("tabs/why.html", selection=selection)
 
     style = sheet.style(key)
-    bars = _waterfall(why, cell, style)
-    similar = sheet.table.entries_at([(sheet.id("rows", other), key[1]) for other, _ in why.similar])
-    drawn = [*(bar.end for bar in bars), *(value for _, value in why.similar), cell.low, cell.high]
+    bars = _waterfall(sheet, key, why, cell)
+    is_in_sequence = why.parts[0].kind == "neighbours"
+    if is_in_sequence:
+        compared = [_in_own_line(sheet, key, why.side, line) for line in why.evidence]
+    else:
+        compared = [(sheet.id("rows", other), key[1]) for other, _ in why.similar]
+    entries = {at: entry for at, entry in sheet.table.entries_at(compared).items() if isinstance(entry, formats.Number)}
+    labels = sheet.table.axis(why.side if is_in_sequence else "rows")
+    place = is_in_sequence and why.side == "columns"
+    drawn = [*(bar.end for bar in bars), *(entry.value for entry in entries.values()), cell.low, cell.high]
     return render_template(
         "tabs/why.html",
         selection=selection,
         table=sheet.table,
+        nouns=sheets.nouns(sheet.table),
         key=key,
         cell=cell,
         why=why,
         steps=bars,
-        mixed_units=found.mixed_units,
-        similar=[
-            (other, entry.value, formats.show_number(entry, style.decimal))
-            for other, entry in similar.items()
-            if isinstance(entry, formats.Number)
+        units=found.units,
+        is_in_sequence=is_in_sequence,
+        compared=[
+            (at, labels.label(at[place]), entry.value, formats.show_number(entry, style.decimal))
+            for at, entry in entries.items()
         ],
         track=Track.over(np.array(drawn, float)),
-        sway=_sway(sheet, key, row, column) if not cell.entry and not sheet.table.is_large else None,
+        sway=_sway(sheet, key, row, column) if cell.estimated and not sheet.table.is_large else None,
     )
 
 
-def _waterfall(why: insights.Why, cell: formats.Cell, style: formats.Style) -> list[WaterfallBar]:
+def _in_own_line(sheet: Exploration, key: tuple[int, int], side: sheets.Side, code: int) -> tuple[int, int]:
+    """The cell where the line with this code crosses the selected cell's row, or its column."""
+    line = sheet.id(side, code)
+    return (key[0], line) if side == "columns" else (line, key[1])
+
+
+def _naming(sheet: Exploration, key: tuple[int, int], why: insights.Why, part: insights.Part) -> tuple[str, str]:
+    """What kind of part it is, and what it comes from."""
+    table = sheet.table
+    nouns = sheets.nouns(table)
+    own = {"rows": table.rows.label(key[0]), "columns": table.columns.label(key[1])}
+    labels = [table.axis(why.side).label(sheet.id(why.side, line)) for line in part.lines]
+    match part.kind:
+        case "level":
+            return "", "Overall level"
+        case "typical":
+            return "Typical for", own[sheet.insights.units or "columns"]
+        case "row":
+            return nouns["rows"].one.capitalize(), own["rows"]
+        case "column":
+            return nouns["columns"].one.capitalize(), own["columns"]
+        case "neighbours":
+            return "Between" if len(labels) > 1 else "As in", " and ".join(labels)
+        case "movement":
+            return f"How all {nouns[insights.opposite(why.side)].many} moved in", own[why.side]
+        case "driver":
+            entry = sheet.cell(_in_own_line(sheet, key, why.side, part.lines[0])).entry
+            return "Its", f"{labels[0]} of {sheets.entry_name(table, entry)}"
+    if not isinstance(sheet.cell(key).entry, formats.Number) and table.limit_at(key):
+        return "", "Its limit, and what is particular to it"
+    return "", "Particular to this pair"
+
+
+def _waterfall(sheet: Exploration, key: tuple[int, int], why: insights.Why, cell: formats.Cell) -> list[WaterfallBar]:
     """Each running total is rounded as the estimate is, so that the figures on the page add up too."""
+    style = sheet.style(key)
 
     def rounded(total: float) -> formats.Number:
         shown = formats.read_entry(style.estimate(total, cell.low, cell.high), style.decimal)
         return shown if isinstance(shown, formats.Number) else formats.Number(total)
 
-    totals = [rounded(total) for total in accumulate([why.level, why.row_effect, why.column_effect])]
+    totals = [rounded(total) for total in accumulate(part.amount for part in why.parts[:-1])]
     totals.append(cell.entry if isinstance(cell.entry, formats.Number) else rounded(why.value))
     all_decimals = [total.decimals for total in totals]
     decimals = formats.ANY_DECIMALS if formats.ANY_DECIMALS in all_decimals else max(all_decimals)
@@ -78,8 +122,9 @@ def _waterfall(why: insights.Why, cell: formats.Cell, style: formats.Style) -> l
         return formats.show_number(formats.Number(float(f"{value:.12g}"), decimals, style.unit), style.decimal)
 
     stops = [total.value for total in totals]
-    changes = [WaterfallBar(start, end, signed(figure(end - start))) for start, end in pairwise(stops)]
-    return [WaterfallBar(stops[0], stops[0], figure(stops[0])), *changes]
+    changes = [(start, end, signed(figure(end - start))) for start, end in pairwise(stops)]
+    bars = zip([(stops[0], stops[0], figure(stops[0])), *changes], why.parts, strict=True)
+    return [WaterfallBar(*bar, *_naming(sheet, key, why, part)) for bar, part in bars]
 
 
 def _sway(sheet: Exploration, key: tuple[int, int], row: int, column: int) -> dict[str, Any] | None:

@@ -1,10 +1,10 @@
 """What a fitted table can tell beyond its estimates. The tabs and the library both read it from here."""
 
 from ..numerics.triplets import Side, opposite
-from .collect import collect_next
+from .collect import Pick, collect_next, settle
 from .compare import Trial, trial
 from .effects import Effects, column_standardisation
-from .explain import Why
+from .explain import Part, Why
 from .fitted import Insights
 from .order import ORDERS, arranged
 from .rank import Ranking
@@ -17,6 +17,8 @@ __all__ = [
     "Effects",
     "Insights",
     "Learning",
+    "Part",
+    "Pick",
     "Ranking",
     "Side",
     "Sway",
@@ -27,6 +29,7 @@ __all__ = [
     "column_standardisation",
     "learning",
     "opposite",
+    "settle",
     "singular_values",
     "sway",
     "top",

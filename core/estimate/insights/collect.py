@@ -5,34 +5,56 @@ in its row and column. A value that has the correlation r with a gap removes the
 Gaps are picked greedily, and after each pick the others shrink, so the picks spread over the table.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..model import Model, Prediction
 from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.runtime import Progress
+from ..numerics.triplets import Side
 from ..observations import Observations
-from ..structure import Reason
-from .effects import column_standardisation
-from .fitted import Insights
+from ..structure import DERIVATIONS, Reason
+from .effects import standardisation
+from .fitted import Insights, line_cells
 from .order import robust_scores
+from .rank import Ranking, wins
 
 _CANDIDATES = 1_000  # The widest gaps. Only these are weighed; the others follow by their width.
 _GREEDY_PICKS = 200
 _WIDE = 100  # Columns. A table with more, and with fewer rows, is transposed.
+_NOTHING_TO_LEARN = [Reason.ABSENT, Reason.DIAGONAL, *np.flatnonzero(DERIVATIONS.astype(bool))]
+_GROUPS = 40
+_SETTLED = 0.99
+_LEAST_GAIN = 0.005
 _FACTORS = 30
 _NOISE = 0.1  # Of a column's variance: estimates follow the table's patterns more closely than true values do.
 
 
+class Pick(NamedTuple):
+    """A gap to collect, and what its true value is expected to gain."""
+
+    row: int
+    column: int
+    gain: float
+
+
 def collect_next(
-    observations: Observations, model: Model, n: int, among: Flags | None, progress: Progress
-) -> list[tuple[int, int]]:
-    """The row and column of up to `n` gaps, best first. `among` (rows, columns) marks those that may be picked."""
+    observations: Observations, model: Model, n: int, among: Flags | None, aim: Flags | None, progress: Progress
+) -> list[Pick]:
+    """Up to `n` gaps, best first. Each one's gain is the share that it takes from the summed widths of the ranges.
+
+    `among` (rows, columns) marks the gaps that may be picked, and `aim` those whose ranges count.
+    """
     insights = Insights(observations, model)
     height, width = observations.shape
     all_rows, all_columns = np.ogrid[:height, :width]
     found = insights.complete(all_rows, all_columns)
     in_total = model.structure.in_total(all_rows, all_columns)
     widths = np.where(in_total, 0, _widths(insights, found))
+    if aim is not None:
+        widths *= aim
+    total = widths.sum()
     wanted = np.flatnonzero((widths > 0) & (True if among is None else among))
     if not len(wanted):
         return []
@@ -43,11 +65,45 @@ def collect_next(
     scores = robust_scores(np.where(in_total, np.nan, found.values))
     entered = ~np.isnan(insights.entered.to_dense())
     if width > max(height, _WIDE):
-        picks = _pick_greedily(widths.T, scores.T, entered.T, candidates[:, ::-1], count, progress)
+        picks, gains = _pick_greedily(widths.T, scores.T, entered.T, candidates[:, ::-1], count, progress)
     else:
-        picks = _pick_greedily(widths, scores, entered, candidates, count, progress)
+        picks, gains = _pick_greedily(widths, scores, entered, candidates, count, progress)
     order = np.concatenate([picks, np.delete(np.arange(len(gaps)), picks)])[:n]
-    return [(row, column) for row, column in gaps[order].tolist()]
+    gains = np.concatenate([gains, widths[tuple(gaps[order[count:]].T)]]) / total
+    return [Pick(row, column, gain) for (row, column), gain in zip(gaps[order].tolist(), gains.tolist(), strict=True)]
+
+
+def settle(
+    observations: Observations,
+    model: Model,
+    side: Side,
+    line: int,
+    ranking: Ranking,
+    lowest_first: bool,
+    n: int,
+    progress: Progress,
+) -> list[Pick]:
+    """Up to `n` gaps of a ranked line whose true values would do most to settle which is first.
+
+    The doubt is the chance that two draws differ in their first (Gini impurity). A gap's gain is the share of it that
+    is expected to go when that gap alone is known: the draws are sorted by its value, and cut into equal groups.
+    """
+    places = ranking.in_reach(lowest_first)
+    drawn = Insights(observations, model).line_draws(side, line, ranking.index[places])
+    won = wins(drawn, lowest_first)
+    won = won[:, won.any(0)]
+    agreement = np.square(won.mean(0)).sum()
+    if agreement > _SETTLED:
+        return []
+    picks = []
+    for place, values in zip(places.tolist(), drawn.T, strict=True):
+        if ranking.estimated[place] and np.ptp(values):
+            counts = won[np.argsort(values)].reshape(_GROUPS, -1, won.shape[1]).sum(1)
+            size = len(values) / _GROUPS
+            after = (counts * (counts - 1)).sum(1).mean() / (size * (size - 1))  # Unbiased, unlike the squared shares.
+            row, column = line_cells(side, line, ranking.index[place])
+            picks.append(Pick(int(row), int(column), float((after - agreement) / (1 - agreement))))
+    return sorted((pick for pick in picks if pick.gain >= _LEAST_GAIN), key=lambda pick: -pick.gain)[:n]
 
 
 def _widths(insights: Insights, found: Prediction) -> Floats:
@@ -55,26 +111,28 @@ def _widths(insights: Insights, found: Prediction) -> Floats:
     cells = insights.entered
     widths = found.high - found.low
     sd = (float(cells.values.std()) if len(cells) else 0) or 1
-    if insights.mixed_units:
-        widths = widths / column_standardisation(cells).sd
+    if insights.units:
+        unit = np.asarray(standardisation(cells, insights.units).sd)
+        widths = widths / (unit[:, None] if insights.units == "rows" else unit)
         sd = 1
     widths = np.maximum(np.where(np.isnan(widths), 3 * sd, widths), 1e-12 * sd)
     unrelated = (cells.rows.count == 0)[:, None] & (cells.columns.count == 0)
-    widths[unrelated | (found.reason == Reason.ABSENT)] = 0
+    widths[unrelated | np.isin(found.reason, _NOTHING_TO_LEARN)] = 0
     widths[cells.positions] = 0
     return widths
 
 
 def _pick_greedily(
     widths: Floats, scores: Floats, entered: Flags, candidates: Indices, count: int, progress: Progress
-) -> Indices:
-    """`count` positions in `candidates` (n, 2). `widths` and `entered` (rows, columns) change as gaps are picked."""
+) -> tuple[Indices, Floats]:
+    """`count` positions in `candidates` (n, 2), and their gains. `widths` and `entered` change as gaps are picked."""
     rows, columns = candidates.T
     row_model = _RowModel(scores)
     row_shares = np.empty((len(candidates), widths.shape[1]))
     for row in np.unique(rows):
         row_shares[rows == row] = row_model.shares(entered[row], columns[rows == row])
     picks = np.empty(count, np.intp)
+    gained = np.empty(count)
     for done in range(count):
         progress(done / count)
         own = widths[rows, columns]
@@ -83,12 +141,13 @@ def _pick_greedily(
         gains = (row_shares * widths[rows]).sum(1) + column_shares[columns] * (widths.sum(0)[columns] - own)
         best = np.where(own > 0, gains, -1).argmax()
         picks[done] = best
+        gained[done] = gains[best]
         row, column = candidates[best]
         widths[row] *= 1 - row_shares[best]
         widths[:, column] *= 1 - column_shares[column]
         entered[row, column] = True
         row_shares[rows == row] = row_model.shares(entered[row], columns[rows == row])
-    return picks
+    return picks, gained
 
 
 class _RowModel:

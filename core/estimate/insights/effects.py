@@ -6,7 +6,7 @@ The effects are random effects: each side's are shrunk toward 0 by the ratio of 
 is estimated by moments.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,13 +22,14 @@ _ROUNDS = 13  # Without shrinkage, and then again with it.
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """The scale is that of the values, their logs, or each column's standard scores. Index arrays broadcast."""
+    """The scale is that of the values, their logs, or each line's standard scores. Index arrays broadcast."""
 
     scale: Scale
     level: float
     rows: Floats
     columns: Floats
     residual_sd: float
+    units: Side | None = None  # The side whose lines each have a unit, and so a scale, of their own.
 
     @property
     def are_ratios(self) -> bool:
@@ -44,18 +45,22 @@ class Effects:
         """The effects of the rows, or of the columns."""
         return self.rows if side == "rows" else self.columns
 
-    def to_values(self, scores: Floats, columns: ArrayLike) -> Floats:
+    def scores(self, values: Floats, rows: ArrayLike, columns: ArrayLike) -> Floats:
+        """From the table's units to the scale."""
+        return self.scale.at(rows if self.units == "rows" else columns).forward(values)
+
+    def to_values(self, scores: Floats, rows: ArrayLike, columns: ArrayLike) -> Floats:
         """From the scale to the table's units."""
-        values = self.scale.at(columns).inverse(scores)
+        values = self.scale.at(rows if self.units == "rows" else columns).inverse(scores)
         return np.maximum(values, 0) if self.are_shifted else values
 
     def expected(self, rows: ArrayLike, columns: ArrayLike) -> Floats:
         """The values that the effects alone imply."""
-        return self.to_values(self._fitted(rows, columns), columns)
+        return self.to_values(self._fitted(rows, columns), rows, columns)
 
     def residuals(self, values: Floats, rows: ArrayLike, columns: ArrayLike) -> Floats:
         """How far `values` lie above that, on the scale."""
-        return self.scale.at(columns).forward(values) - self._fitted(rows, columns)
+        return self.scores(values, rows, columns) - self._fitted(rows, columns)
 
     def _fitted(self, rows: ArrayLike, columns: ArrayLike) -> Floats:
         return self.level + self.rows[np.asarray(rows, np.intp)] + self.columns[np.asarray(columns, np.intp)]
@@ -69,10 +74,18 @@ def column_standardisation(cells: Triplets) -> Scale:
     return Scale(centre=centre, sd=np.where(sd > 1e-9 * size, sd, size / 10))
 
 
-def best_effects(cells: Triplets, mixed_units: bool) -> Effects:
+def standardisation(cells: Triplets, side: Side) -> Scale:
+    """The scale of each row's, or each column's, standard scores."""
+    return column_standardisation(cells.transposed() if side == "rows" else cells)
+
+
+def best_effects(cells: Triplets, units: Side | None) -> Effects:
     """Fitted on the values or on their logs, whichever leaves less unexplained; or on standard scores."""
-    if mixed_units:
-        return _shrunken_effects(cells, column_standardisation(cells))
+    if units == "rows":
+        turned = best_effects(cells.transposed(), "columns")
+        return replace(turned, rows=turned.columns, columns=turned.rows, units=units)
+    if units:
+        return replace(_shrunken_effects(cells, column_standardisation(cells)), units=units)
     values = cells.values
     scales = [Scale()]
     if len(values) and values.min() >= 0 and values.max() > 0:

@@ -7,17 +7,20 @@ from numpy.typing import ArrayLike
 
 from ...caching import cached_property
 from ..model import Model, Prediction
-from ..numerics.arrays import Indices
-from ..numerics.triplets import Side, Triplets, opposite
+from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.triplets import SIDES, Side, Triplets, opposite
 from ..observations import Observations
 from ..sparse.model import SparseModel
+from ..structure.bounds import scale_ends
 from ..turned import TurnedModel
-from .effects import Effects, best_effects, column_standardisation, effects_of_model
-from .explain import Why, distances, explain, nearest
-from .rank import Ranking, rank_effects
+from .effects import Effects, best_effects, effects_of_model, standardisation
+from .explain import Why, by_drivers, by_neighbours, distances, explain, nearest
+from .rank import DRAWS, Ranking, rank_effects
 from .recommend import similar_by_factors, top
 
 _MANY_VALUES = 100_000
+_THIN = 0.2  # Of the cells known.
+_GRADES = np.arange(1, 21) / 2  # Stars, and marks out of ten.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,26 @@ class Insights:
     def mixed_units(self) -> bool:
         """Whether each column has a unit of its own."""
         return self.model.structure.mixed_units
+
+    @property
+    def units(self) -> Side | None:
+        """The side whose lines each have a unit of their own, if there is one."""
+        return "rows" if isinstance(self.model, TurnedModel) else "columns" if self.mixed_units else None
+
+    @cached_property
+    def is_ratings(self) -> bool:
+        """Whether the table is of the kind that a recommender reads: a few grades, or very many gaps."""
+        structure = self.model.structure
+        values = self.entered.values
+        if self.units or not len(values):
+            return False
+        if self.model.is_sparse and len(values) < _THIN * len(structure.rows.count) * len(structure.columns.count):
+            return True
+        if self.model.is_sparse:
+            return scale_ends(values) is not None
+        grades = np.unique(values)
+        are_grades = 3 <= len(grades) <= len(values) / 4 and bool(np.isin(grades, _GRADES).all())
+        return are_grades and not (structure.rows.is_sequence or structure.columns.is_sequence)
 
     def complete(self, rows: ArrayLike, columns: ArrayLike) -> Prediction:
         """Entered values and estimates, at two index arrays that broadcast."""
@@ -58,47 +81,95 @@ class Insights:
         has_one_unit = not self.model.accuracy.mixed_units
         if isinstance(self.model, SparseModel) and has_one_unit and len(self.observations) > _MANY_VALUES:
             return effects_of_model(self.trusted, self.model)
-        return best_effects(self.trusted, self.mixed_units)
+        return best_effects(self.trusted, self.units)
 
     def why(self, row: int, column: int) -> Why | None:
         """A cell's number taken apart. None for a total, and for a gap with no estimate."""
         value = float(self.complete(row, column).values)
         if np.isnan(value) or self.model.total_rows[row] or self.model.total_columns[column]:
             return None
-        return explain(self.trusted, self.effects, row, column, value, self.mixed_units)
+        why = explain(self.trusted, self.effects, row, column, value)
+        for side in reversed(SIDES):
+            lines = self.model.structure.lines(side)
+            if lines.is_sequence and lines.steps is not None and self.units != side and not self.is_ratings:
+                return by_neighbours(why, self.trusted, self.effects, (row, column), side, lines.steps)
+        if self.units == "columns":
+            return by_drivers(why, self.trusted, (row, column), "columns", self._filled)
+        if self.units == "rows":
+            return by_drivers(why, self.trusted, (row, column), "rows", lambda j, i: self._filled(i, j).T)
+        return why
 
-    def rank_cells(self, side: Side, line: int, estimated_only: bool = False) -> Ranking:
-        """The cells of a row, or of a column, from high to low.
+    def _filled(self, rows: Indices, columns: Indices) -> Floats:
+        return self.complete(rows[:, None], columns).values
 
-        Where units are mixed, a row's cells are given in standard deviations above their column's mean. Otherwise its
+    def rank_cells(
+        self,
+        side: Side,
+        line: int,
+        estimated_only: bool = False,
+        among: Flags | None = None,
+        lowest_first: bool = False,
+    ) -> Ranking:
+        """The cells of a row, or of a column, in the crossing lines that `among` marks.
+
+        Cells that differ in unit are given in standard deviations above the mean of their own lines. Otherwise a row's
         estimates alone come in the order of its recommendations, so columns with very few values are last.
         """
-        others = np.flatnonzero(~(self.model.total_columns if side == "rows" else self.model.total_rows))
-        cells = (np.asarray(line), others) if side == "rows" else (others, np.asarray(line))
-        found = self.complete(*cells)
-        numbers = np.array([found.values, found.low, found.high])
-        if side == "rows" and self.mixed_units:
-            numbers = column_standardisation(self.entered).at(others).forward(numbers)
-        entered, _ = self.observations.cells.find(*cells)
-        ranking = Ranking(others, numbers[0], numbers[1], numbers[2], ~entered)
-        if not estimated_only:
-            return ranking.sorted()
-        ranking = ranking.at(np.flatnonzero(ranking.estimated)).sorted()
-        if side == "columns" or self.mixed_units:
+        crossing = self.model.structure.lines(opposite(side))
+        others = np.flatnonzero(~crossing.totals & (True if among is None else among))
+        estimated = ~self.observations.cells.find(*line_cells(side, line, others))[0]
+        if estimated_only:
+            others = others[estimated]
+            estimated = estimated[estimated]
+        found = self.complete(*line_cells(side, line, others))
+        numbers = self._comparable(side, others, np.array([found.values, found.low, found.high]))
+        ranking = Ranking.of(others, numbers, estimated, lowest_first)
+        ranking = ranking.with_chances(
+            lambda places: self.line_draws(side, line, ranking.index[places]), lowest_first, self._noise(side, line)
+        )
+        if not estimated_only or side == "columns" or self.units or lowest_first:
             return ranking
         place = np.full(len(self.observations.columns) + 1, -1)  # The last takes the -1 with which `top` pads.
         place[ranking.index] = np.arange(len(ranking.index))
-        places = place[top(self.model, [line], len(ranking.index))[0]]
+        places = place[top(self.model, [line], len(crossing.count))[0]]
         return ranking.at(places[places >= 0])
 
-    def rank_effects(self, side: Side) -> Ranking:
+    def line_draws(self, side: Side, line: int, others: Indices) -> Floats:
+        """(draws, others): joint draws of one line's cells, on the scale that ranks them."""
+        drawn = self.model.complete_draws(self.observations, DRAWS, *line_cells(side, line, others))
+        return self._comparable(side, others, drawn)
+
+    def _comparable(self, side: Side, others: Indices, numbers: Floats) -> Floats:
+        if self.units != opposite(side):
+            return numbers
+        return standardisation(self.entered, opposite(side)).at(others).forward(numbers)
+
+    def _noise(self, side: Side, line: int) -> float:
+        """How far a single cell of the line typically lies from what the rest of the table implies."""
+        accuracy = self.model.accuracy
+        if side == "columns" and self.units != "rows":
+            return float(np.nan_to_num(accuracy.column_miss[line]))
+        return 0.0 if self.units else accuracy.miss or 0.0
+
+    def rank_effects(self, side: Side, among: Flags | None = None, lowest_first: bool = False) -> Ranking:
         """The rows by their value in a typical column, or the columns by theirs in a typical row."""
-        return rank_effects(self.trusted, self.effects, side, self.mixed_units)
+        return rank_effects(self.trusted, self.effects, side, among, lowest_first)
 
     def similar(self, side: Side, line: int, n: int) -> Indices:
         """Up to `n` other lines of the same side, the most alike first."""
-        if isinstance(self.model, SparseModel):
-            return similar_by_factors(self.model, side, line, n)
-        if isinstance(self.model, TurnedModel) and isinstance(self.model.seen, SparseModel):
-            return similar_by_factors(self.model.seen, opposite(side), line, n)
-        return nearest(distances(self.trusted, self.effects, side, line), n)
+        return self.similarities(side, line, n)[0]
+
+    def similarities(self, side: Side, line: int, n: int) -> tuple[Indices, Floats]:
+        """The same, with how alike each is: 1 at most, and 0 for lines that are no more alike than is usual."""
+        model = self.model.seen if isinstance(self.model, TurnedModel) else self.model
+        if isinstance(model, SparseModel):
+            return similar_by_factors(model, side if model is self.model else opposite(side), line, n)
+        distance = distances(self.trusted, self.effects, side, line)
+        found = nearest(distance, n)
+        usual = distance[np.isfinite(distance)].mean() if len(found) else 0
+        return found, 1 - distance[found] / (usual or 1)
+
+
+def line_cells(side: Side, line: int, others: Indices) -> tuple[Indices, Indices]:
+    """The rows and columns, which broadcast, where a line crosses others."""
+    return (np.asarray(line), others) if side == "rows" else (others, np.asarray(line))

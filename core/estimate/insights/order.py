@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..numerics.arrays import Floats, Indices, nan_mean, nan_median
-from ..numerics.triplets import Side, Triplets
+from ..numerics.triplets import Side, Triplets, opposite
 from ..structure.sequences import find_sequence
 
 ORDERS = ("average", "similar")
@@ -17,11 +17,17 @@ _DIRECTIONS = 12
 _MOST_CLUSTERS = 300
 
 
-def arranged(values: Floats, labels: Sequence[str], side: Side, by: str, mixed_units: bool) -> Indices:
+def arranged(
+    values: Floats, labels: Sequence[str], side: Side, by: str, mixed_units: bool, by_row: bool = False
+) -> Indices:
     """The rows or the columns of `values` (rows, columns), whose `labels` these are, in one of the ORDERS.
 
-    Totals must be NaN.
+    Totals must be NaN. `by_row` says that it is the rows that differ in unit.
     """
+    if by_row:
+        if side == "columns" and values.size and _stay_put(values, labels, by, mixed_units=False):
+            return np.arange(len(labels))
+        return arranged(values.T, labels, opposite(side), by, mixed_units=True)
     if not values.size or (side == "columns" and _stay_put(values, labels, by, mixed_units)):
         return np.arange(len(labels))
     if by == "similar" or mixed_units:

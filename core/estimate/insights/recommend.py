@@ -37,11 +37,11 @@ def top(model: Model, rows: ArrayLike, n: int) -> Indices:
     return best
 
 
-def similar_by_factors(model: SparseModel, side: Side, line: int, n: int) -> Indices:
-    """Up to `n` other lines by the cosine of their vectors, discounted where few values stand behind them."""
+def similar_by_factors(model: SparseModel, side: Side, line: int, n: int) -> tuple[Indices, Floats]:
+    """Up to `n` other lines, and the cosines of their vectors, discounted where few values stand behind them."""
     count = model.structure.lines(side).count
     if not count[line] or n < 1:
-        return np.empty(0, np.intp)
+        return np.empty(0, np.intp), np.empty(0)
     factors = model.predictor.factors.rows if side == "rows" else model.predictor.factors.columns
     vectors = factors.vectors
     norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
@@ -53,7 +53,8 @@ def similar_by_factors(model: SparseModel, side: Side, line: int, n: int) -> Ind
     scores[count == 0] = -np.inf
     scores[line] = -np.inf
     found: Indices = _highest(scores[None], n)[0]
-    return found[found >= 0]
+    found = found[found >= 0]
+    return found, np.maximum(scores[found], 0)
 
 
 def _highest(scores: Floats, n: int) -> Indices:

@@ -7,7 +7,7 @@ import numpy as np
 from ..model import Model
 from ..numerics.arrays import Floats
 from ..numerics.runtime import Progress, stage
-from ..numerics.triplets import SIDES, Triplets
+from ..numerics.triplets import SIDES, Side, Triplets
 from ..observations import Observations
 from ..pipeline import estimate
 from ..settings import Settings
@@ -34,10 +34,11 @@ def sway(
 ) -> Sway:
     """Leave out the likeliest cells in turn, and see how the estimate at (`row`, `column`) moves."""
     value = float(model.predict(row, column).values)
-    cells = Insights(observations, model).entered
+    insights = Insights(observations, model)
+    cells = insights.entered
     height, width = observations.shape
     refits = np.clip(_CELLS_TO_FIT // (height * width), _FEWEST_REFITS, _MOST_REFITS)
-    influence = _likely_influence(cells, row, column, model.structure.mixed_units)
+    influence = _likely_influence(cells, row, column, insights.units)
     tried = cells.take(np.argsort(-influence, kind="stable")[:refits])
     found = Sway(None, value, len(tried))
     for done, (i, j) in enumerate(np.column_stack(tried.positions).tolist()):
@@ -51,9 +52,9 @@ def sway(
     return found
 
 
-def _likely_influence(cells: Triplets, row: int, column: int, mixed_units: bool) -> Floats:
+def _likely_influence(cells: Triplets, row: int, column: int, units: Side | None) -> Floats:
     """(cells,): each one's weight, which is greater in lines like the estimate's, times the size of its residual."""
-    effects = best_effects(cells, mixed_units)
+    effects = best_effects(cells, units)
     weights = np.ones(len(cells))
     for side, line in zip(SIDES, (row, column), strict=True):
         similarity = 1 / (distances(cells, effects, side, line) + 1e-12) ** 2

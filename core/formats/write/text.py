@@ -153,6 +153,17 @@ def write_picks(picks: Picks) -> bytes:
     return _csv([["row", "rank", "column", "estimate", "low", "high", "weak"]], _in_batches(len(picks.row), lines))
 
 
+def write_lines(header: Sequence[str], lines: Iterable[Sequence[str | float]]) -> bytes:
+    """A small CSV file of texts, flags and numbers, with NaN for blanks."""
+
+    def field(item: str | float) -> str:
+        if isinstance(item, str):
+            return escaped(item)
+        return str(item).lower() if isinstance(item, bool) else "" if np.isnan(item) else f"{item:z.15g}"
+
+    return _csv([list(map(field, line)) for line in (header, *lines)])
+
+
 def write_json(table: Filled) -> bytes:
     """The table JSON."""
     entered = table.entered

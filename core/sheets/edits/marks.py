@@ -45,6 +45,15 @@ def mark_cells(draft: Draft, rows: list[int], columns: list[int], mark: str) -> 
     return SUMMARIES[mark].format(name)
 
 
+def put_back_gaps(draft: Draft) -> str:
+    """Clear every mark of a gap as not existing."""
+    keys = [key for key, text in draft.table.texts.items() if text == ABSENT]
+    if not keys:
+        raise InputError("No gap is marked as not existing.")
+    draft.set_cells(dict.fromkeys(keys))
+    return _SUMMARIES["none"].format(counted(len(keys), "gap"))
+
+
 def limit_gaps(draft: Draft, rows: list[int], columns: list[int], text: str) -> str:
     """Write one limit into the gaps of a block."""
     limit = read_limit(text, draft.table.settings.decimal)

@@ -109,6 +109,7 @@ _KINDS = {
     "transpose": _Kind(lines.transpose),
     "mark_cells": _Kind(marks.mark_cells, ("rows", "columns", "mark")),
     "limit_gaps": _Kind(marks.limit_gaps, ("rows", "columns", "text")),
+    "put_back_gaps": _Kind(marks.put_back_gaps),
     "mark_lines": _Kind(marks.mark_lines, ("side", "ids", "left_out")),
     "setting": _Kind(_set_setting, ("name", "text")),
     "put_answer": _Kind(answers.put_answer, ("answer", "row", "column", "text", "count")),

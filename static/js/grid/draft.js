@@ -248,6 +248,8 @@ const EFFECTS = {
   mark_cells: (draft, { rows, columns, mark }) => draft.changeCells(rows, columns, (cell) => marked(cell, mark)),
   limit_gaps: (draft, { rows, columns, text }) =>
     draft.changeCells(rows, columns, (cell) => cell !== UNKNOWN && !isEntered(cell) && { kind: "limit", text }),
+  put_back_gaps: (draft) =>
+    draft.changeCells(draft.ids.rows, draft.ids.columns, (cell) => cell.kind === "absent" && BLANK),
   mark_lines: markLines,
   setting: (draft, { name, text }) => draft.setText(name, text),
 };

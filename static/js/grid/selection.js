@@ -2,7 +2,7 @@
 
 import { SIDES, SPARE, bySide, canEdit, clamp, emit, otherSide, remember, remembered } from "../page.js";
 import { isPlaceholder } from "./text.js";
-import { draft, idAt, ids, lastPosition, positionOf, reveal } from "./view.js";
+import { draft, exactMatch, idAt, ids, lastPosition, positionOf, reveal } from "./view.js";
 
 const inside = (place) => bySide((side) => clamp(place[side], -1, lastPosition(side)));
 const pin = (place) => ({ place: inside(place), ids: bySide((side) => idAt(side, inside(place)[side])) });
@@ -103,12 +103,13 @@ export function followLines(maySlide) {
   } else isLost = true;
 }
 
-/** Under a new filter it takes the first line that is shown, and goes back when its own is shown again. */
+/** Under a new filter it takes an exact match, or else the first line if its own is hidden. It goes back afterwards. */
 export function followFilters() {
   const wanted = beforeFind ?? active.ids;
-  beforeFind = isShown(wanted) ? undefined : wanted;
+  beforeFind = wanted;
   if (SIDES.some((side) => lastPosition(side) < 0)) return void (isLost = true);
-  const end = pin(bySide((side) => positionOf(side, wanted[side]) ?? 0));
+  const end = pin(bySide((side) => exactMatch(side) ?? positionOf(side, wanted[side]) ?? 0));
+  if (SIDES.every((side) => end.ids[side] === wanted[side])) beforeFind = undefined;
   set(end, end);
 }
 
@@ -121,7 +122,8 @@ function haveSameIds(one, other) {
 
 export function startSelection() {
   const [row, column] = (remembered("cell") ?? "").split("-").map((id) => (id ? Number(id) : undefined));
-  goTo({ rows: positionOf("rows", row) ?? 0, columns: positionOf("columns", column) ?? 0 });
+  const wanted = { rows: row, columns: column };
+  goTo(bySide((side) => positionOf(side, wanted[side]) ?? exactMatch(side) ?? 0));
   isLost = SIDES.some((side) => lastPosition(side) < 0);
 }
 

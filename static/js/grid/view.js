@@ -22,6 +22,13 @@ const requiredOf = (side) =>
 export const isFiltered = (side) =>
   Boolean(sought(side) || filters().hide_empty || requiredOf(side).length || groupingOf(side));
 
+/** The position of the line whose whole label is what Find looks for, if one is shown. */
+export function exactMatch(side) {
+  const text = sought(side);
+  const position = text ? ids(side).findIndex((id) => draft.label(id).toLowerCase() === text) : -1;
+  return position < 0 ? undefined : position;
+}
+
 /** Start again from the saved table. */
 export function replay(edits) {
   draft = new Draft();

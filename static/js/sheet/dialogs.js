@@ -1,6 +1,7 @@
 // The dialogs: Share, History, Delete, and the list of unsent edits.
 
 import { commit, returnFocus } from "../grid/editor.js";
+import { rememberSelection } from "../grid/selection.js";
 import { shortened } from "../grid/text.js";
 import { $, canEdit, delegate, element, on } from "../page.js";
 import { sender } from "./author.js";
@@ -43,6 +44,7 @@ function holdUntilSaved(button, event) {
 delegate("click", "[data-needs-saved]", holdUntilSaved);
 
 delegate("htmx:after:settle", "#share-body", (body) => {
+  rememberSelection();
   for (const input of body.querySelectorAll("[data-link]")) {
     const link = new URL(input.value);
     for (const [name, value] of new URLSearchParams(location.search))
@@ -93,6 +95,7 @@ function summaryOf({ kind, text, side, name, rows, columns, where, isRedo }) {
     transpose: "Swapped rows and columns",
     mark_cells: `Marked ${count}`,
     limit_gaps: `Marked the gaps in ${count} as “${excerpt}”`,
+    put_back_gaps: "Put back the gaps that were marked as not existing",
     mark_lines: `Marked ${side}`,
     setting: `Set the ${name} to “${excerpt}”`,
     put_answer: `Added the answer “${excerpt}”${at}`,

@@ -112,10 +112,12 @@ on("selected", () => {
 });
 
 selection.startSelection();
-on("selected", () => {
-  clearTimeout(resting);
-  resting = setTimeout(selection.rememberSelection, AT_REST_MS);
-});
+for (const name of ["selected", "filtered"]) {
+  on(name, () => {
+    clearTimeout(resting);
+    resting = setTimeout(selection.rememberSelection, AT_REST_MS);
+  });
+}
 $("#filters").addEventListener("input", filtersChanged);
 $("#filters").addEventListener("submit", (event) => event.preventDefault());
 scroller.addEventListener("scroll", () => (needsDrawing() ? draw() : placeHandle()), { passive: true });

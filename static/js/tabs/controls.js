@@ -3,11 +3,15 @@
 import { commit, returnFocus } from "../grid/editor.js";
 import { activeIds, goToIds } from "../grid/selection.js";
 import { clearFilters, idAt, positionOf } from "../grid/view.js";
-import { $, SIDES, bySide, delegate, remember } from "../page.js";
+import { $, SIDES, bySide, delegate, on, remember } from "../page.js";
+import { isSaved } from "../sheet/outbox.js";
 import { change } from "../sheet/undo.js";
 
+const HOLD_MS = 700;
 const body = $("#tab-body");
 const cellOf = ({ dataset }) => ({ rows: Number(dataset.row), columns: Number(dataset.column) });
+let hasMarked = false;
+let holding;
 
 /** A line that the link leaves open, such as the labels, becomes the first. */
 function goToCell(ids) {
@@ -26,6 +30,18 @@ function resetControls() {
   }
 }
 
+/** When a marked item leaves its list, the next one slides under the pointer, and must not take a second click. */
+function holdMarkers() {
+  if (!hasMarked) return;
+  const hold = (disabled) => body.querySelectorAll("[data-marks]").forEach((button) => (button.disabled = disabled));
+  hold(true);
+  clearTimeout(holding);
+  holding = setTimeout(() => {
+    hasMarked = Boolean(body.querySelector("[data-pending]")) || !isSaved();
+    hold(false);
+  }, HOLD_MS);
+}
+
 export function startControls(reload) {
   const choose = ({ name, value }) => {
     remember(name, value);
@@ -36,11 +52,20 @@ export function startControls(reload) {
   delegate("change", "[data-picks]", (menu) => goToCell({ ...activeIds(), [menu.dataset.picks]: Number(menu.value) }));
   delegate("click", ".goes[data-row]", (link) => {
     goToCell(cellOf(link));
+    // The question stays as it was asked, though the click has moved the selection.
+    const list = link.closest("[data-rank]");
+    if (list) for (const name of ["rank", "of"]) remember(name, list.dataset[name]);
     returnFocus();
   });
-  delegate("click", "[data-marks]", (button) => {
+  for (const name of ["selected", "filtered"]) on(name, () => remember("of", ""));
+  delegate("click", "[data-marks]", (button, { detail: clicks }) => {
+    if (clicks > 1) return;
+    button.disabled = true;
+    hasMarked = true;
     const { rows, columns } = cellOf(button);
     change({ kind: "mark_cells", rows: [rows], columns: [columns], mark: button.dataset.marks });
   });
+  delegate("click", "[data-puts-back]", () => change({ kind: "put_back_gaps" }));
   body.addEventListener("htmx:after:settle", resetControls);
+  body.addEventListener("htmx:after:settle", holdMarkers);
 }

@@ -11,7 +11,7 @@ import { drawPlot, loadPlotly, plotSize, showPlot, startPlot } from "./plot.js";
 const SETTLE_MS = 120; // The grid comes first: drawing would hold up the next keystroke.
 const PENDING_MS = 350;
 const RETRY_MS = 3000;
-const FOLLOW_SELECTION = ["why", "ranking"];
+const FOLLOW_SELECTION = ["why", "ranking", "checks"];
 
 const [panel, body, trouble] = ["#panel", "#tab-body", "#tab-trouble"].map($);
 const tabs = [...document.querySelectorAll("[role=tab]")];
@@ -19,6 +19,7 @@ const named = (name) => tabs.find((tab) => tab.dataset.tab === name);
 let current = named(remembered("tab")) ?? tabs[0];
 let asked;
 let timer;
+let sought; // A selector for what to scroll to, once the tab has come.
 
 function question() {
   const choices = Object.fromEntries(new URLSearchParams(location.search));
@@ -41,7 +42,9 @@ const load = oneAtATime(async () => {
     trouble.lastElementChild.textContent = `${failure(answer.ok ? {} : answer)} Trying again…`;
     return loadSoon(RETRY_MS);
   }
+  if (sought) $(sought)?.scrollIntoView();
   if (answer.text.includes("data-pending>")) loadSoon(document.hidden ? RETRY_MS : PENDING_MS);
+  else sought = undefined;
   if (panel.ariaBusy !== "true") await drawPlot($("#figure"));
 });
 
@@ -68,10 +71,11 @@ function beforeSwap({ detail: { tasks } }) {
 }
 
 function open(tab) {
+  const isStep = tab !== current;
   current = tab;
   for (const each of tabs) Object.assign(each, { ariaSelected: String(each === tab), tabIndex: each === tab ? 0 : -1 });
   panel.setAttribute("aria-labelledby", tab.id);
-  remember("tab", tab === tabs[0] ? "" : tab.dataset.tab);
+  remember("tab", tab === tabs[0] ? "" : tab.dataset.tab, { isStep });
   body.replaceChildren();
   showPlot(tab === tabs[0]);
   load();
@@ -79,6 +83,7 @@ function open(tab) {
 
 export function startTabs() {
   $("#get-tab").addEventListener("htmx:before:swap", beforeSwap);
+  for (const type of ["wheel", "touchmove"]) addEventListener(type, () => (sought = undefined), { passive: true });
   delegate("click", "[role=tab]", (tab) => tab === current || open(tab));
   delegate("keydown", "[role=tab]", (tab, { key }) => {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
@@ -87,9 +92,16 @@ export function startTabs() {
     current.focus();
   });
   delegate("click", "[data-opens-tab]", (link) => {
+    sought = link.dataset.shows;
     open(named(link.dataset.opensTab));
     current.focus();
   });
+  on("stepped", () => {
+    current = named(remembered("tab")) ?? tabs[0];
+    open(current);
+  });
+  // On a narrow screen the tabs lie under the grid, where nobody who follows a link to one would see it.
+  if (remembered("tab") && panel.getBoundingClientRect().top > innerHeight / 2) sought = "[role=tablist]";
   startControls(load);
   on("received", ({ isNews }) => isNews && loadSoon());
   on("filtered", () => loadSoon());

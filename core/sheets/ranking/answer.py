@@ -1,0 +1,201 @@
+"""The answer to a ranking's question: its entries, and a sentence on whether the first of them truly leads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...estimate.insights import Insights, Ranking
+from ...estimate.numerics.arrays import Flags, Indices
+from ...formats import counted, shortened, write_lines
+from ..axis import locate
+from ..estimates import Estimates
+from ..finding import found_lines
+from ..report import overall_style
+from ..table import Table
+from ..task import Task
+from .entries import RankedEntry, along, odds, of_cells, of_effects
+from .question import Question
+
+USUAL_PLACES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """With no entries, `sentence` says why not."""
+
+    question: Question
+    sentence: str
+    entries: list[RankedEntry] = field(default_factory=list)
+    count: int = 0  # Of all the places, of which `entries` are the first.
+    explanation: str = ""
+    ranking: Ranking | None = None  # The entries' numbers on one scale, which are standard scores if units differ.
+
+    @property
+    def has_chances(self) -> bool:
+        """Whether chances are worth showing: among entered values alone there is nothing left to chance."""
+        return any(entry.odds for entry in self.entries)
+
+
+def ranked(
+    table: Table,
+    estimates: Estimates,
+    query: Mapping[str, str],
+    places: int | None = USUAL_PLACES,
+    insights: Insights | None = None,
+) -> Answer:
+    """The first `places` of the ranking that a page's query asks for. The estimates must have this table's lines.
+
+    Only the lines that pass the query's filters take part. `insights` spares working out the effects again.
+    """
+    insights = insights or Insights(Task.of(table).observations, estimates.model)
+    question = Question.of(table, query, insights.is_ratings)
+    noun = question.noun(question.side)
+    found = found_lines(table, question.listed, query)
+    among = np.isin(estimates.ids(question.listed), found)
+    code = int(locate([question.line], estimates.ids(question.side))[0])
+    if question.is_overall:
+        if insights.units == question.side:
+            return Answer(question, f"These {noun.many} cannot be ranked: each has a unit of its own.")
+        answer = _overall(question, estimates, insights, among, places)
+    elif question.line not in table.axis(question.side):
+        return Answer(question, f"Select a cell, or choose one {noun.one} from the list.")
+    elif code < 0 or estimates.model.structure.lines(question.side).totals[code]:
+        return Answer(question, f"This {question.side[:-1]} is not ranked. It is a total, or is left out of the fit.")
+    elif question.kind == "similar":
+        answer = _similar(question, estimates, insights, code, places)
+    else:
+        answer = _within_line(question, estimates, insights, code, among, places)
+    if len(found) < len(table.axis(question.listed)) and question.kind != "similar":
+        narrowed = f"Among the {len(found):,} of {len(table.axis(question.listed)):,} that Find shows."
+        return replace(answer, explanation=f"{narrowed} {answer.explanation}".strip())
+    return answer
+
+
+def write_ranking(answer: Answer) -> bytes:
+    """CSV with one line a place."""
+    kind = answer.question.kind
+    header = ["rank", answer.question.noun(answer.question.listed).one, "similarity" if kind == "similar" else "value"]
+    lines: list[list[str | float]] = [
+        [place, e.label, e.value, e.kind not in ("entered", "suspect"), e.low, e.high, e.chance, e.limit, e.remark]
+        for place, e in enumerate(answer.entries, 1)
+    ]
+    return write_lines([*header, "estimated", "low", "high", "chance_first", "limit", "note"], lines)
+
+
+def _ids(question: Question, estimates: Estimates, codes: Indices) -> list[int]:
+    return [int(line) for line in estimates.ids(question.listed)[codes]]
+
+
+def _overall(question: Question, estimates: Estimates, insights: Insights, among: Flags, places: int | None) -> Answer:
+    ranking = insights.rank_effects(question.side, among, question.lowest_first)
+    noun = question.noun(question.side)
+    if not len(ranking.index):
+        return Answer(question, f"No {noun.one} here has a value yet.")
+    if insights.model.accuracy.verdict == "too_few":
+        unknown = np.full(len(ranking.index), np.nan)
+        ranking = replace(ranking, low=unknown, high=unknown, chance=unknown)
+    shown = ranking.at(slice(places))
+    entries = _with_chances(of_effects(question, insights, _ids(question, estimates, shown.index), shown), ranking)
+    other = question.noun("columns" if question.side == "rows" else "rows")
+    if insights.units:
+        explanation = f"In standard deviations above the mean, over all {other.many}. High is not good in every one."
+    else:
+        explanation = (
+            f"Each {noun.one}’s value in a typical {other.one}. "
+            "Unlike a plain average, this favours none whose low cells are missing."
+        )
+    sentence = _verdict(question, estimates, ranking, entries)
+    return Answer(question, sentence, entries, len(ranking.index), explanation, shown)
+
+
+def _within_line(
+    question: Question, estimates: Estimates, insights: Insights, code: int, among: Flags, places: int | None
+) -> Answer:
+    # The fit has estimates that the sheet does not show: under text, under a left-out value, and weak ones.
+    block = along(question, estimates, estimates.ids(question.listed).tolist())
+    among = among & (block.comparable & ~np.isnan(block.completed)).ravel()
+    ranking = insights.rank_cells(question.side, code, question.estimates_only, among, question.lowest_first)
+    if not len(ranking.index):
+        return Answer(question, f"There are no {'estimates' if question.estimates_only else 'values'} to rank here.")
+    shown = ranking.at(slice(places))
+    is_one_unit = insights.units != question.listed
+    entries = of_cells(question, estimates, _ids(question, estimates, shown.index), is_one_unit)
+    listed = question.noun(question.listed)
+    if question.is_picks:
+        known = counted(int(insights.model.structure.rows.count[code]), "rating")
+        sentence = f"From its {known}, the {listed.many} that it has not rated and is likeliest to rate highly."
+        explanation = f"{listed.many.capitalize()} with fewer than three ratings come last."
+        return Answer(question, sentence, entries, len(ranking.index), explanation, shown)
+    if ranking.estimated.any():
+        entries = _with_chances(entries, ranking)
+    explanation = f"The {listed.many} differ in unit, so each cell is ranked by how it stands in its own."
+    sentence = _verdict(question, estimates, ranking, entries)
+    return Answer(question, sentence, entries, len(ranking.index), "" if is_one_unit else explanation, shown)
+
+
+def _similar(question: Question, estimates: Estimates, insights: Insights, code: int, places: int | None) -> Answer:
+    columns = insights.model.structure.columns
+    codes, similarity = insights.similarities("columns", code, places or len(columns.count))
+    if not len(codes):
+        return Answer(question, "Too little is known of it to compare it with the others.")
+    style = overall_style(question.table)
+    averages = insights.trusted.columns.mean(insights.trusted.values)
+    entries = []
+    for line, other, score in zip(_ids(question, estimates, codes), codes, similarity.tolist(), strict=True):
+        remark = f"{counted(int(columns.count[other]), 'rating')}, averaging {style.roughly(averages[other], 2)}"
+        label = question.table.columns.label(line)
+        key = (question.cell[0], line)
+        entries.append(RankedEntry(key, label, "effect", f"{score:z.0%}", "", score, np.nan, np.nan, remark))
+    sentence = f"Rated most alike by the same {question.noun('rows').many}. A likeness on few ratings counts for less."
+    ranking = Ranking.of(codes, similarity * np.array([[1], [np.nan], [np.nan]]), np.ones(len(codes), bool))
+    return Answer(question, sentence, entries, max(int(columns.fitted.sum()) - 1, len(codes)), "", ranking)
+
+
+def _with_chances(entries: list[RankedEntry], ranking: Ranking) -> list[RankedEntry]:
+    is_open = ranking.tied > 1 and not np.isnan(ranking.chance).any()
+    return [
+        entry._replace(chance=chance, is_contender=is_open and is_contender)
+        for entry, chance, is_contender in zip(
+            entries, ranking.chance.tolist(), ranking.contenders.tolist(), strict=False
+        )
+    ]
+
+
+def _verdict(question: Question, estimates: Estimates, ranking: Ranking, entries: list[RankedEntry]) -> str:
+    """An entered value is only ever the highest entered: another measurement might not be."""
+    first = entries[0]
+    name = shortened(first.label, 80)
+    if len(ranking.index) == 1:
+        return f"{name} is the only one."
+
+    def label(place: int) -> str:
+        line = int(estimates.ids(question.listed)[ranking.index[place]])
+        return shortened(question.table.axis(question.listed).label(line), 80)
+
+    if first.kind in ("entered", "suspect"):
+        extreme = "lowest" if question.lowest_first else "highest"
+        equals = int((ranking.values == ranking.values[0]).sum())
+        sentences = [f"{name} has the {extreme} entered value."]
+        if equals > 1:
+            others = label(1) if equals == 2 else f"{equals - 1:,} others"
+            sentences = [f"{name} shares the {extreme} entered value with {others}."]
+        elif ranking.is_close[1]:
+            sentences.append(f"Its lead over {label(1)} is within the table’s cell-to-cell noise.")
+        if first.kind == "suspect":
+            sentences.append("That value may be a typo.")
+        if (beaten := float(ranking.chance[ranking.estimated].sum())) >= 0.1:
+            rival = label(int((ranking.chance * ranking.estimated).argmax()))
+            sentences.append(f"The chance that a gap beats it is {odds(beaten)}, and {rival} is the likeliest to.")
+        return " ".join(sentences)
+
+    if np.isnan(first.chance):
+        return f"{name} comes first, but there are too few values to be sure."
+    basis = "" if question.is_overall else " by its estimate"
+    if ranking.tied == 1:
+        return f"{name} is the clear leader{basis}: its chance of being first is {first.odds}."
+    sentence = f"{name} comes first{basis}, but there is no clear leader: its chance of being first is {first.odds}"
+    if first.chance >= 0.9:
+        return f"{name} comes first{basis}, but its lead over {label(1)} is within the table’s cell-to-cell noise."
+    second = 1 + int(ranking.chance[1:].argmax())
+    return f"{sentence}, and that of {label(second)} is {odds(ranking.chance[second])}."

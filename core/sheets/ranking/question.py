@@ -1,0 +1,100 @@
+"""What is to be ranked, read from a query and put in the table's own words."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...estimate.insights import opposite
+from ...formats import shortened
+from ..axis import LABELS, Side
+from ..finding import found_lines
+from ..nouns import Noun, nouns
+from ..table import Key, Table
+
+KINDS = ("column", "row", "similar", "rows", "columns")
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """Its `kind` is "row" or "column" for the cells of one line, "rows" or "columns" for the lines themselves, and
+    "similar" for the columns that are most like one."""
+
+    table: Table
+    kind: str
+    cell: Key  # The selected one. The question is about its row, or its column.
+    is_ratings: bool = False
+    estimates_only: bool = False
+    lowest_first: bool = False
+
+    @classmethod
+    def of(cls, table: Table, query: Mapping[str, str], is_ratings: bool) -> "Question":
+        """From `rank`, `cells`, `first`, and `of`, `row` and `column`, or `cell`."""
+        row, column = _selected(table, query)
+        kind = query["rank"] if query.get("rank") in KINDS else "column" if row == LABELS != column else "row"
+        cells = query.get("cells", "estimated" if is_ratings and kind == "row" else "all")
+        return cls(table, kind, (row, column), is_ratings, cells == "estimated", query.get("first") == "lowest")
+
+    @property
+    def is_overall(self) -> bool:
+        """Whether whole lines are ranked."""
+        return self.kind in ("rows", "columns")
+
+    @property
+    def side(self) -> Side:
+        """That of the line that it is about or, overall, of the lines."""
+        return "rows" if self.kind in ("row", "rows") else "columns"
+
+    @property
+    def listed(self) -> Side:
+        """The side whose lines are the entries."""
+        return opposite(self.side) if self.kind in ("row", "column") else self.side
+
+    @property
+    def line(self) -> int:
+        """The id of the line that it is about, which the table may not have."""
+        return self.cell[self.side == "columns"]
+
+    @property
+    def is_picks(self) -> bool:
+        """Whether it asks what to recommend to a row."""
+        return self.is_ratings and self.kind == "row" and self.estimates_only and not self.lowest_first
+
+    def noun(self, side: Side) -> Noun:
+        """What the lines of a side are called."""
+        noun = nouns(self.table)[side]
+        return Noun.of("item") if self.is_ratings and noun.one == "column" else noun
+
+    @property
+    def words(self) -> str:
+        """As in "Best school for Nursing", "Best majors at Rice" and "Schools overall"."""
+        entries = self.noun(self.listed)
+        if self.is_overall:
+            return f"{entries.many.capitalize()} overall"
+        axis = self.table.axis(self.side)
+        about = self.noun(self.side)
+        label = shortened(axis.label(self.line), 80) if self.line in axis else f"one {about.one}"
+        if self.is_picks:
+            return f"Top picks for {label}"
+        if self.kind == "similar":
+            return f"{entries.many.capitalize()} like {label}"
+        best = "Lowest" if self.lowest_first else "Best"
+        return f"{best} {entries.one if self.kind == 'column' else entries.many} {about.preposition} {label}"
+
+
+def questions(table: Table, query: Mapping[str, str], is_ratings: bool) -> list[Question]:
+    """Every kind that is worth asking of the selected cell."""
+    asked = Question.of(table, query, is_ratings)
+    kinds = [kind for kind in KINDS if kind != "similar" or is_ratings or asked.kind == kind]
+    return [Question.of(table, {**query, "rank": kind}, is_ratings) for kind in kinds]
+
+
+def _selected(table: Table, query: Mapping[str, str]) -> Key:
+    """Without any, the first cell that Find shows. `of` holds a line in place while the selection moves on."""
+    given = f"{query['row']}-{query.get('column')}" if "row" in query else query.get("cell", "")
+    if found := re.fullmatch(r"(-?[0-9]{1,18})-(-?[0-9]{1,18})", given):
+        row, column = map(int, found.groups())
+    else:
+        row = next(iter(found_lines(table, "rows", query)), -1)
+        column = next(iter(found_lines(table, "columns", query)), -1)
+    held = int(query["of"]) if re.fullmatch(r"[0-9]{1,18}", query.get("of", "")) else -1
+    return held if held in table.rows else row, held if held in table.columns else column
