@@ -81,17 +81,17 @@ def test_why_follows_the_selection_and_a_viewer_finds_the_swaying_value(sheet, v
 
 def test_a_ranking_is_picked_narrowed_shared_and_follows_an_edit(sheet, visit):
     panel = open_tab(sheet, "Ranking")
-    sheet.button("Within a column").click()
+    sheet.button("Best row for Law").click()
     sheet.page.get_by_label("Which column").select_option(label="Math")
     expect(panel.locator(".ranks .goes")).to_have_text(["West", "North", "East", "South"])
     sheet.enter(3, 2, "78")
     expect(panel.locator(".ranks .goes").first).to_have_text("North")
-    sheet.button("Estimates only").click()
-    expect(panel.locator("#verdict")).to_contain_text("East, if it exists,")
+    sheet.page.get_by_label("Which cells").select_option("estimated")
+    expect(panel.locator("#verdict")).to_contain_text("East is the only one")
     panel.locator(".ranks .goes").click()
     assert sheet.active() == (1, 2)
     expect(sheet.page).to_have_url(re.compile("cell=2-7"))
-    expect(visit(sheet.link("view")).page.locator("#verdict")).to_contain_text("East, if it exists,")
+    expect(visit(sheet.link("view")).page.locator("#verdict")).to_contain_text("East is the only one")
     sheet.click(0, 0)
     expect(sheet.page.get_by_label("Which column")).to_have_value("5")
 
@@ -158,3 +158,49 @@ def test_a_tab_that_cannot_be_loaded_says_so_and_recovers(sheet):
     expect(sheet.page.locator("#tab-trouble")).to_contain_text("The server cannot be reached.")
     sheet.page.unroute("**/checks?*")
     expect(sheet.page.locator("#collect")).to_be_visible()
+
+
+def test_a_ranking_keeps_its_question_when_an_entry_is_clicked_and_follows_find(sheet):
+    panel = open_tab(sheet, "Ranking")
+    sheet.click(-1, 2)
+    expect(panel.locator("#question")).to_have_text("Best row for Math")
+    panel.locator(".ranks .goes").first.click()
+    expect(panel.locator("[aria-current] .goes")).to_have_text("West")
+    expect(panel.locator("#question")).to_have_text("Best row for Math")
+    sheet.page.get_by_label("Find rows").fill("th")
+    expect(panel.locator(".ranks .goes")).to_have_text(["North", "South"])
+
+
+def test_find_prefers_an_exact_match_and_a_link_opens_on_it(server, visit):
+    body = generated(4, 3) | {"rows": ["7", "64993", "4993", "49930"]}
+    sheet = visit(server.create(body)[0]).settled()
+    sheet.page.get_by_label("Find rows").press_sequentially("4993")
+    expect(sheet.selection).to_contain_text(re.compile(r"^\s*4993 /"))
+    expect(visit(sheet.link("view")).selection).to_contain_text(re.compile(r"^\s*4993 /"))
+
+
+def test_back_returns_to_the_previous_tab_and_leaves_the_selection(sheet):
+    open_tab(sheet, "Why")
+    open_tab(sheet, "Ranking")
+    sheet.click(2, 0)
+    expect(sheet.page).to_have_url(re.compile("cell=3-5"))
+    sheet.page.go_back()
+    expect(sheet.page.locator("#panel h2")).to_have_text("South / Law")
+    expect(sheet.page).to_have_url(re.compile("(?=.*tab=why).*cell=3-5"))
+    sheet.page.go_forward()
+    expect(sheet.page.locator("#verdict")).to_be_visible()
+
+
+def test_a_second_click_marks_no_second_gap_and_marked_gaps_are_put_back(server, visit):
+    url = server.create(generated(12, 8))[0]
+    sheet = visit(url).settled()
+    panel = open_tab(sheet, "Checks")
+    button = panel.get_by_role("button", name="Does not exist").first
+    box = button.bounding_box()
+    button.dblclick()
+    expect(panel.locator("#collect")).to_contain_text("1 gap is marked")
+    sheet.page.mouse.click(box["x"] + 9, box["y"] + 9)
+    sheet.settled().button("List them").click()
+    expect(panel.locator("#marked li")).to_have_count(1)
+    panel.get_by_role("button", name="Put back").click()
+    expect(sheet.page.locator("#grid .absent")).to_have_count(0)

@@ -69,7 +69,53 @@ def test_a_line_is_ranked_from_high_to_low(pay):
 def test_the_verdict_counts_those_that_could_be_first(fill):
     result = fill(",A,B,C,D / a,90,50,51,20 / b,92,53,50,22 / c,,52,53,21 / d,89,49,52, / e,91,,50,19")
     assert result.rank_row(2).tied == 1
-    assert result.rank_column(0).contenders.sum() == result.rank_column(0).tied == 2
+    ranking = result.rank_column(0)
+    assert ranking.contenders.sum() == ranking.tied > 1
+    assert ranking.chance.sum() == pytest.approx(1)
+    assert set(ranking.index[ranking.chance > 0]) == {1, 2}
+
+
+def test_a_lead_by_a_hair_in_a_noisy_column_is_no_clear_lead():
+    random = np.random.default_rng(0)
+    yields = (2500 + random.normal(0, 150, (12, 6))).round()
+    yields[:2, 0] = 3055, 3050
+    assert complete(yields).rank_column(0).tied == 2
+
+
+def test_why_on_years_starts_from_the_rows_own_neighbours():
+    random = np.random.default_rng(0)
+    series = 100 * np.exp(random.normal(0, 1, (10, 1)) + random.normal(0, 0.1, (10, 1)) * np.arange(8))
+    series[3, 5] = np.nan
+    why = complete(series, columns=range(2001, 2009)).why(3, 5)
+    assert (why.parts[0].kind, why.parts[0].lines, why.evidence) == ("neighbours", (4, 6), (3, 4, 6, 7))
+    assert sum(part.amount for part in why.parts) == pytest.approx(why.value)
+    assert why.parts[0].amount == pytest.approx(why.value, rel=0.03)
+
+
+def test_why_on_mixed_units_names_the_columns_that_drive_the_estimate():
+    fat, salt, sugar = np.random.default_rng(0).uniform(1, 2, (3, 40)) * np.array([[10], [0.01], [5]])
+    fat[0] = 20
+    table = np.column_stack([salt, 900 * fat + 400 * sugar, sugar, fat])
+    table[0, 1] = np.nan
+    _, *drivers, rest = complete(table, columns=["salt", "energy", "sugar", "fat"]).why(0, 1).parts
+    assert [part.lines for part in drivers[:2]] == [(3,), (2,)]
+    assert abs(rest.amount) < 0.1 * drivers[0].amount
+
+
+def test_units_that_run_by_row_are_never_compared_with_each_other():
+    result = complete(
+        [
+            ["$100", "$400", "$300", "$200", "$250"],
+            ["40%", "10%", "20%", None, "25%"],
+            ["$11", "$39", "$31", "$19", "$26"],
+            ["2%", "8%", "6%", "4%", "5%"],
+        ],
+        columns=["North", "East", "South", "West", "Lake"],
+    )
+    assert result.rank_column(0).index[0] == 1
+    assert not len(result.rank_effects("rows").index)
+    assert result.order("rows", "average") == [0, 1, 2, 3]
+    assert result.why(1, 3).level == pytest.approx(24, abs=3)
 
 
 def test_effects_are_fair_to_a_row_that_reports_only_its_high_columns(fill):

@@ -33,7 +33,9 @@ QUESTIONS = [
         for what in ("row", "column", "rows", "columns")
         for cells in ("all", "estimated")
     ),
-    "checks?",
+    *(f"checks?aim={aim}" for aim in ("table", "row", "column", "found", "settle-row", "settle-column")),
+    "ranking?rank=similar",
+    "ranking?rank=column&first=lowest",
     "methods?inside=svd",
     "methods?inside=sgd",
 ]
@@ -127,10 +129,10 @@ def test_what_is_left_out_or_does_not_exist_is_in_no_ranking_and_on_no_scale(ser
     mark(server, url, kind="mark_lines", side="rows", ids=[5], left_out=True)
     mark(server, url, kind="mark_cells", rows=[2], columns=[8], mark="absent")
     assert "no gap left" in finished(server, f"{url}/checks")
-    ranked = finished(server, f"{url}/ranking?rank=column&row=1&column=8").partition('class="lines')[2]
+    ranked = finished(server, f"{url}/ranking?rank=column&row=1&column=8").partition("</ol>")[0]
     assert texts(ranked, r'class="goes"[^>]*>([^<]+)<') == ["c", "d", "a"]
     mark(server, url, kind="mark_cells", rows=[1], columns=[7], mark="left_out")
-    ranked = finished(server, f"{url}/ranking?rank=row&row=1&column=8").partition('class="lines')[2]
+    ranked = finished(server, f"{url}/ranking?rank=row&row=1&column=8").partition("</ol>")[0]
     assert texts(ranked, r'class="goes"[^>]*>([^<]+)<') == ["C", "A"]
     assert levels(figure(server, f"{url}/heatmap")["data"][0])[2, 2] == 1
     assert "is not ranked" in finished(server, f"{url}/ranking?rank=row&row=5&column=8")

@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from flask import Blueprint, render_template
 
-from ..bridge import estimate, formats, insights, sheets
+from ..bridge import formats, sheets
 from .collect import collecting
 from .exploration import Exploration, NotReady
 

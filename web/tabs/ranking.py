@@ -14,7 +14,19 @@ _USUAL_PLACES = 50
 _MOST_PLACES = 1000
 _MOST_OPTIONS = 1000
 _SIMILAR = 4
-_DOWNLOAD_PARAMETERS = ("rank", "cells", "first", "of", "row", "column", "find_", "hide_empty", "fact.", "layer.", "show")
+_DOWNLOAD_PARAMETERS = (
+    "rank",
+    "cells",
+    "first",
+    "of",
+    "row",
+    "column",
+    "find_",
+    "hide_empty",
+    "fact.",
+    "layer.",
+    "show",
+)
 
 
 @blueprint.get("/ranking")

@@ -51,7 +51,7 @@ def put_back_gaps(draft: Draft) -> str:
     if not keys:
         raise InputError("No gap is marked as not existing.")
     draft.set_cells(dict.fromkeys(keys))
-    return _SUMMARIES["none"].format(counted(len(keys), "gap"))
+    return SUMMARIES["none"].format(counted(len(keys), "gap"))
 
 
 def limit_gaps(draft: Draft, rows: list[int], columns: list[int], text: str) -> str:

@@ -124,7 +124,7 @@ def _within_line(
     listed = question.noun(question.listed)
     if question.is_picks:
         known = counted(int(insights.model.structure.rows.count[code]), "rating")
-        sentence = f"From its {known}, the {listed.many} that it has not rated and is likeliest to rate highly."
+        sentence = f"The unrated {listed.many} with the highest estimates, judging by {known}."
         explanation = f"{listed.many.capitalize()} with fewer than three ratings come last."
         return Answer(question, sentence, entries, len(ranking.index), explanation, shown)
     if ranking.estimated.any():
@@ -165,13 +165,13 @@ def _with_chances(entries: list[RankedEntry], ranking: Ranking) -> list[RankedEn
 def _verdict(question: Question, estimates: Estimates, ranking: Ranking, entries: list[RankedEntry]) -> str:
     """An entered value is only ever the highest entered: another measurement might not be."""
     first = entries[0]
-    name = shortened(first.label, 80)
+    name = shortened(first.label)
     if len(ranking.index) == 1:
         return f"{name} is the only one."
 
     def label(place: int) -> str:
         line = int(estimates.ids(question.listed)[ranking.index[place]])
-        return shortened(question.table.axis(question.listed).label(line), 80)
+        return shortened(question.table.axis(question.listed).label(line))
 
     if first.kind in ("entered", "suspect"):
         extreme = "lowest" if question.lowest_first else "highest"
@@ -186,7 +186,7 @@ def _verdict(question: Question, estimates: Estimates, ranking: Ranking, entries
             sentences.append("That value may be a typo.")
         if (beaten := float(ranking.chance[ranking.estimated].sum())) >= 0.1:
             rival = label(int((ranking.chance * ranking.estimated).argmax()))
-            sentences.append(f"The chance that a gap beats it is {odds(beaten)}, and {rival} is the likeliest to.")
+            sentences.append(f"The chance that a gap beats it is {odds(beaten)}, if all exist. The likeliest is {rival}.")
         return " ".join(sentences)
 
     if np.isnan(first.chance):

@@ -11,7 +11,8 @@ from ..finding import found_lines
 from ..nouns import Noun, nouns
 from ..table import Key, Table
 
-KINDS = ("column", "row", "similar", "rows", "columns")
+_OF_ANY_TABLE = ("column", "row", "rows", "columns")
+_OF_RATINGS = ("row", "similar", "column", "columns", "rows")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Question:
     def of(cls, table: Table, query: Mapping[str, str], is_ratings: bool) -> "Question":
         """From `rank`, `cells`, `first`, and `of`, `row` and `column`, or `cell`."""
         row, column = _selected(table, query)
-        kind = query["rank"] if query.get("rank") in KINDS else "column" if row == LABELS != column else "row"
+        kind = query["rank"] if query.get("rank") in _OF_RATINGS else "column" if row == LABELS != column else "row"
         cells = query.get("cells", "estimated" if is_ratings and kind == "row" else "all")
         return cls(table, kind, (row, column), is_ratings, cells == "estimated", query.get("first") == "lowest")
 
@@ -84,7 +85,7 @@ class Question:
 def questions(table: Table, query: Mapping[str, str], is_ratings: bool) -> list[Question]:
     """Every kind that is worth asking of the selected cell."""
     asked = Question.of(table, query, is_ratings)
-    kinds = [kind for kind in KINDS if kind != "similar" or is_ratings or asked.kind == kind]
+    kinds = _OF_RATINGS if is_ratings or asked.kind == "similar" else _OF_ANY_TABLE
     return [Question.of(table, {**query, "rank": kind}, is_ratings) for kind in kinds]
 
 
