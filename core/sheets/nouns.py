@@ -76,7 +76,7 @@ def _from_labels(labels: tuple[str, ...], other_noun: str) -> str:
         if sum(bool(pattern.fullmatch(label)) for label in labels) > 0.8 * len(labels):
             return noun
     first_words = {label.partition(" ")[0] if " " in label else "" for label in labels}
-    if len(first_words) == 1 < len(labels):  # "Film 1", "Film 2"
+    if len(first_words) == 1 < len(labels) and "" not in first_words:  # "Film 1", "Film 2"
         return _as_noun(first_words.pop())
     if len({found[0].lower() for label in labels if (found := _FIELDS_OF_STUDY.search(label))}) >= 3:
         return "major" if re.fullmatch(r"(?:school|college)s?", other_noun) else "subject"

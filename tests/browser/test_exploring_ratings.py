@@ -36,14 +36,14 @@ def test_a_user_is_found_and_gets_the_recommendations_that_the_export_has(server
 
     panel.locator(".ranks .goes").first.click()
     expect(panel.locator("#question")).to_have_text("Top picks for User 1234")
-    sheet.button(f"Items like {films[0]}").click()
-    expect(panel.locator("#question")).to_have_text(f"Items like {films[0]}")
+    sheet.button(f"Films like {films[0]}").click()
+    expect(panel.locator("#question")).to_have_text(f"Films like {films[0]}")
     alike = panel.locator(".ranks .goes").all_inner_texts()[:8]
     assert all(re.fullmatch(r"Film \d*[02468]", film) for film in alike)
     panel.locator(".ranks .goes").first.click()
     expect(sheet.selection).to_contain_text(f"User 1234 / {alike[0]}:")
     expect(panel.locator("[aria-current] .goes")).to_have_text(alike[0])
-    expect(panel.locator("#question")).to_have_text(f"Items like {films[0]}")
+    expect(panel.locator("#question")).to_have_text(f"Films like {films[0]}")
 
 
 def test_the_heatmap_follows_the_grid_or_gives_an_overview(visit, links):

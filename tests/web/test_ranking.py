@@ -50,12 +50,12 @@ def test_figures_look_in_order(server):
 
 def test_the_csv_has_every_place_with_the_librarys_chances(server):
     body = generated(60, 6, known=0.6)
-    body["rows"][0] = "=SUM(A1)"
+    body["rows"][1] = "=A1"
     url = server.create(body)[1]
     lines = list(csv.DictReader(server.http.get(f"{url}/ranking.csv?rank=column&cell=1-61").text.splitlines()))
     ranking = complete(**body).rank_column(0)
     assert [line["row"].lstrip("'") for line in lines] == [body["rows"][i] for i in ranking.index]
-    assert "'=SUM(A1)" in [line["row"] for line in lines]
+    assert "'=A1" in [line["row"] for line in lines]
     assert [float(line["chance_first"]) for line in lines] == pytest.approx(ranking.chance)
     assert [line["estimated"] == "true" for line in lines] == ranking.estimated.tolist()
     assert server.http.get(f"{url}/ranking.csv?rank=column&cell=1-999").status_code == 400

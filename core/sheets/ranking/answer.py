@@ -186,7 +186,9 @@ def _verdict(question: Question, estimates: Estimates, ranking: Ranking, entries
             sentences.append("That value may be a typo.")
         if (beaten := float(ranking.chance[ranking.estimated].sum())) >= 0.1:
             rival = label(int((ranking.chance * ranking.estimated).argmax()))
-            sentences.append(f"The chance that a gap beats it is {odds(beaten)}, if all exist. The likeliest is {rival}.")
+            sentences.append(
+                f"The chance that a gap beats it is {odds(beaten)}, if all exist. The likeliest is {rival}."
+            )
         return " ".join(sentences)
 
     if np.isnan(first.chance):
