@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..estimate import Dimension, Observations
 from ..estimate.numerics.arrays import Flags, Floats, Indices
-from ..formats import ABSENT, MAX_TEXT, UNITS, Number, read_entry, unique_labels
+from ..formats import ABSENT, MAX_TEXT, UNITS, Number, limit_of, read_entry, unique_labels
 
 _NOT_NUMBERS = "The values must be numbers in rows of equal length, with NaN or None for gaps."
 
@@ -21,6 +21,7 @@ class _ReadCells(NamedTuple):
     values: Floats  # NaN for gaps
     unit_codes: NDArray[np.uint8]  # Positions in UNITS
     absent: Flags
+    limits: list[tuple[float, ...]]  # Those written as text: row, column, at least, at most.
 
 
 def read_table(
@@ -49,7 +50,7 @@ def read_table(
         unit_codes=cells.unit_codes[known],
         units=UNITS,
         absent=np.argwhere(cells.absent),
-        limits=np.column_stack([*limited, limits]),
+        limits=np.vstack([np.column_stack([*limited, limits]), np.reshape(cells.limits, (-1, 4))]),
     )
 
 
@@ -109,18 +110,18 @@ def _read_cells(values: Any) -> _ReadCells:
         numbers = as_numbers(values)
     except InputError:
         return _read_texts(values)
-    return _ReadCells(numbers, np.zeros(numbers.shape, np.uint8), np.zeros(numbers.shape, bool))
+    return _ReadCells(numbers, np.zeros(numbers.shape, np.uint8), np.zeros(numbers.shape, bool), [])
 
 
 def _read_texts(values: Any) -> _ReadCells:
-    """Read text, such as "$61k" or "does not exist", as the page does."""
+    """Read text, such as "$61k", "<5" or "does not exist", as the page does."""
     try:
         table = np.asarray(_with_nan_gaps(values), dtype=object)
     except (TypeError, ValueError):
         raise InputError(_NOT_NUMBERS) from None
     if table.ndim != 2:
         raise InputError(_NOT_NUMBERS)
-    cells = _ReadCells(np.full(table.shape, np.nan), np.zeros(table.shape, np.uint8), np.zeros(table.shape, bool))
+    cells = _ReadCells(np.full(table.shape, np.nan), np.zeros(table.shape, np.uint8), np.zeros(table.shape, bool), [])
     for (column, row), cell in np.ndenumerate(table.T):
         entry = Number(cell) if isinstance(cell, float) and not np.isnan(cell) else read_entry(str(cell))
         if isinstance(entry, Number):
@@ -128,6 +129,8 @@ def _read_texts(values: Any) -> _ReadCells:
             cells.unit_codes[row, column] = UNITS.index(entry.unit)
         elif entry == ABSENT:
             cells.absent[row, column] = True
+        elif limit := limit_of(entry):
+            cells.limits.append((row, column, limit.at_least, limit.at_most))
         elif entry and hasattr(values, "columns"):
             raise InputError(
                 f"The column {values.columns[column]!r:.40} holds {entry.text!r:.40}. {entry.reason} "

@@ -7,7 +7,7 @@ import pytest
 
 from core import sheets
 from core.estimate import METHODS, Settings, estimate
-from core.formats import read_payload
+from core.formats import Text, read_payload, read_text
 from tests.support import generated
 
 
@@ -24,3 +24,9 @@ def test_an_earlier_fit_does_not_show_a_deleted_value(method, sparse):
     cell = emptied.cells[table.rows.position[key[0]]][table.columns.position[key[1]]]
     assert (cell.value, cell.low, cell.high, cell.reason) == (None, None, None, None)
     np.testing.assert_equal(emptied.estimated.values, whole(table).estimated.values)
+
+
+def test_text_that_an_earlier_release_could_not_read_gains_its_limit():
+    table = sheets.Table.from_source(read_text("x;A;B\na;1,5;2\nb;3,5;"))
+    table = table.with_entries({(2, 4): Text("<1,5", "It is not a number.")})
+    assert sheets.Task.of(table).observations.limits.tolist() == [[-np.inf, 1.5]]

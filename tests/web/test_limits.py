@@ -6,6 +6,7 @@ import secrets
 import openpyxl
 import pytest
 
+from core import complete
 from tests.support import run_command
 
 TABLE = """School,Law,Art,Math,Music
@@ -99,3 +100,16 @@ def test_a_selection_has_a_sum_and_a_mean_with_ranges(server, url):
     ends = [sum(line[1] for line in table[name]) for name in ("low", "values", "high")]
     assert total == pytest.approx(ends[1], rel=0.01) == pytest.approx(6 * mean, rel=0.02)
     assert ends[0] < low < total < high < ends[2]
+
+
+def test_the_library_reads_limits_in_text_as_the_page_does(server, url):
+    header, *lines = (line.split(",") for line in TABLE.splitlines())
+    result = complete([line[1:] for line in lines], [line[0] for line in lines], header[1:])
+    assert result.values.tolist() == server.table(url)["values"]
+
+
+def test_limits_pasted_into_a_blank_sheet_are_no_labels(server):
+    url = server.http.post("/sheets/blank").headers["Location"]
+    block = {"text": "<5\t<5\n<5\t7\n<5\t9", "height": 1, "width": 1, "decimal": ""}
+    edit(server, url, kind="paste", rows=[1, 2, 3], columns=[9, 10], **block)
+    assert server.entered(url) == ["Row 1,<5,<5", "Row 2,<5,7", "Row 3,<5,9"]

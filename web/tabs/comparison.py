@@ -37,12 +37,12 @@ def cards(sheet: Exploration, trials: dict[str, insights.Trial]) -> dict[str, Me
 
     track = Track.over(np.hstack([points for points, _ in results.values()]), may_be_log=not mixed_units)
     all_tested = len(results) == len(estimate.METHODS)
-    least = show(min(errors.mean() for _, errors in results.values()))
+    least = show(min(float(np.median(errors)) for _, errors in results.values()))
     return {
         method: MethodCard(
             median_error=show(float(np.median(errors))),
             mean_error=show(errors.mean()),
-            is_closest=all_tested and show(errors.mean()) == least,
+            is_closest=all_tested and show(float(np.median(errors))) == least,
             tested=len(errors),
             points=[(track(true), track(estimated)) for true, estimated in points.T.tolist()],
             ends=("Low", "High") if mixed_units else (style.roughly(track.low), style.roughly(track.high)),

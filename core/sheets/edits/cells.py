@@ -14,6 +14,7 @@ from ...formats import (
     checked_text,
     counted,
     examine,
+    limit_of,
     read_entry,
     read_field,
     shortened,
@@ -95,16 +96,17 @@ def paste(
 
 
 def _may_have_labels(block: list[list[str]], rows: list[int], columns: list[int]) -> bool:
-    """Bare numbers are values, unless they are pasted at the corner."""
+    """Bare numbers and limits are values, unless pasted at the corner. Limits beside a blank corner may be bands."""
     edges = [*block[0], *(line[0] for line in block)]
-    is_bare = not any(isinstance(entry, Text) for entry in map(_read_either_way, edges))
+    texts = [entry for entry in map(_read_either_way, edges) if isinstance(entry, Text)]
+    is_bare = not texts or (all(map(limit_of, texts)) and bool(block[0][0].strip()))
     return rows[:1] == columns[:1] == [LABELS] or not is_bare
 
 
 def _read_either_way(text: str) -> Entry:
     """Under whichever decimal mark makes it a number."""
     entry = read_entry(text[:MAX_TEXT])
-    return read_entry(entry.text, ",") if isinstance(entry, Text) else entry
+    return read_entry(entry.text, ",") if isinstance(entry, Text) and not limit_of(entry) else entry
 
 
 def _adopt(draft: Draft, source: Source, block: list[list[str]], rows: list[int], columns: list[int]) -> str:
