@@ -120,6 +120,7 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--shape", metavar="WORD", help="auto (the default), or none to assume no symmetry or order."),
         *(click.option(name, metavar=metavar, help=f"{words} Default: guessed.") for name, metavar, words in _READING),
         *(click.option(name, metavar=metavar, help=words) for name, metavar, words in _PIVOTING),
+        click.option("--layer", multiple=True, metavar="NAME=LABEL", help="The layer to write. Default: all, pooled."),
     ]
     for option in reversed(options):
         command = option(command)
@@ -130,6 +131,7 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--format", "format_name", type=click.Choice(["csv", "xlsx", "json", "long"]), help="Default: by -o, or csv."
 )
+@click.option("--best", is_flag=True, help="Write best estimates in place of the measured figures.")
 @_file_options
 def fill(file: BinaryIO, output: Path | None, format_name: str | None, **options: Any) -> None:
     """Fill the gaps in a CSV, TSV, XLSX, XLS or ODS file."""

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -20,6 +21,11 @@ _LONG_WORK_CELLS = 20_000
 def fill(file: BinaryIO, output: Path | None, format_name: str | None, options: dict[str, Any]) -> None:
     """Write the file's table with its gaps filled, and its notes to standard error."""
     table, notes = _read(file, output, options)
+    if table.is_large and table.records and format_name == "long":
+        estimates = _estimates(table)
+        _write(sheets.long_csv(table, estimates), output)
+        click.echo("\n".join(sheets.report(table, estimates).sentences + notes), err=True)
+        return
     sheets.check_dense(table)
     filled = sheets.filled(table, _estimates(table))
     suffix = output.suffix[1:].lower() if output else ""
@@ -49,7 +55,21 @@ def _read(file: BinaryIO, output: Path | None, options: dict[str, Any]) -> tuple
         raise InputError(_with_options(str(error))) from error
     settings = replace(table.settings, method=options["method"], effort=options["effort"])
     settings = sheets.with_assumptions(settings, options)
-    return replace(table, settings=settings), list(map(_with_options, reading.notes))
+    table = replace(table, settings=settings)
+    view = sheets.View.of(table.layers, _layer_labels(table, options["layer"]), options.get("best", False))
+    return table.viewed(view), list(map(_with_options, reading.notes))
+
+
+def _layer_labels(table: sheets.Table, given: Sequence[str]) -> dict[str, str]:
+    """From NAME=LABEL, where either may hold an equals sign."""
+    labels = {}
+    for text in given:
+        if "=" not in text:
+            raise InputError(f"--layer takes NAME=LABEL, not {text!r:.60}. To make a column a layer, use --layers.")
+        names = (layer.name for layer in table.layers if text.startswith(f"{layer.name}="))
+        name = max(names, key=len, default=text.partition("=")[0])
+        labels[name] = text[len(name) + 1 :]
+    return labels
 
 
 def _with_options(message: str) -> str:

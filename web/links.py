@@ -155,9 +155,14 @@ def view_query() -> dict[str, str]:
     return {key: value for key, value in request.args.items() if key == "show" or key.startswith("layer.")}
 
 
+def layer_labels() -> dict[str, str]:
+    """The label that the request asks for, by the name of its layer."""
+    return {key.removeprefix("layer."): label for key, label in view_query().items() if key != "show"}
+
+
 def _requested_view(table: sheets.Table) -> sheets.View:
     """A page outlasts the layer that it shows, and then pools it. A file of the wrong layer would mislead."""
-    labels = {key.removeprefix("layer."): label for key, label in view_query().items() if key != "show"}
+    labels = layer_labels()
     if request.blueprint not in _STRICT_ABOUT_LAYERS:
         known = dict(table.layers)
         labels = {name: label for name, label in labels.items() if label in known.get(name, ())}

@@ -3,12 +3,13 @@
 from .censoring import Limit
 from .display import Style, Styles, line_styles, show_number, show_text, unrounded
 from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
-from .filled import Cell, Filled, Picks
+from .filled import Cell, Filled, Listing, Measures, Picks
 from .labels import match_labels, unique_labels
 from .limits import (
     MAX_BYTES,
     MAX_DESCRIPTION,
     MAX_FACTS,
+    MAX_LISTED_CELLS,
     MAX_TEXT,
     check_bytes,
     check_facts,
@@ -32,6 +33,7 @@ from .read import (
     as_choice,
     candidates,
     column_letters,
+    combined_codes,
     examine,
     is_named_as_count,
     read_cell_list,
@@ -57,7 +59,16 @@ from .records import (
 )
 from .source import Source
 from .wording import counted, listed, shortened
-from .write.text import FORMATS, Format, write_entered, write_entered_long, write_lines, write_picks
+from .write.text import (
+    FORMATS,
+    Format,
+    write_cells,
+    write_entered,
+    write_entered_long,
+    write_lines,
+    write_picks,
+    write_records,
+)
 
 __all__ = [
     "ABSENT",
@@ -71,6 +82,7 @@ __all__ = [
     "MAX_DESCRIPTION",
     "MAX_FACTS",
     "MAX_LAYERS",
+    "MAX_LISTED_CELLS",
     "MAX_TEXT",
     "NUMBERS",
     "ROLES",
@@ -91,7 +103,9 @@ __all__ = [
     "Limit",
     "Line",
     "ListedCell",
+    "Listing",
     "Mark",
+    "Measures",
     "Number",
     "PastedBlock",
     "Picks",
@@ -111,6 +125,7 @@ __all__ = [
     "check_values",
     "checked_text",
     "column_letters",
+    "combined_codes",
     "counted",
     "examine",
     "is_named_as_count",
@@ -136,8 +151,10 @@ __all__ = [
     "unique_labels",
     "unpacked",
     "unrounded",
+    "write_cells",
     "write_entered",
     "write_entered_long",
     "write_lines",
     "write_picks",
+    "write_records",
 ]

@@ -14,6 +14,8 @@ MAX_MAGNITUDE = 1e100
 MAX_RECORDS = 2_000_000  # The lines that a table keeps behind its cells.
 MAX_LAYER_LABELS = 1_000
 MAX_FACTS = 12
+MAX_LISTED_CELLS = 500_000  # Up to this, long.csv lists the gaps of every layer,
+MAX_WORKBOOK_CELLS = 100_000  # and up to this a workbook does.
 MAX_SPARE = 12
 MAX_SPARE_LABELS = 10_000
 

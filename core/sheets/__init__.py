@@ -11,8 +11,9 @@ from .edits.merge_lines import plan_merge
 from .edits.protocol import carry_out, write_settings
 from .estimates import Estimates
 from .finding import found_lines
+from .listing import list_lines
 from .nouns import nouns
-from .outputs import check_dense, check_picks, filled, picks, without_spare
+from .outputs import cell_errors, check_dense, check_picks, filled, long_csv, picks, without_spare
 from .pivoting import ROLES, roles_of
 from .ranking import Answer, Question, questions, ranked, write_ranking
 from .report import column_accuracy, overall_style, report
@@ -39,6 +40,7 @@ __all__ = [
     "Task",
     "View",
     "carry_out",
+    "cell_errors",
     "cell_name",
     "check_dense",
     "check_picks",
@@ -50,6 +52,8 @@ __all__ = [
     "is_untouched",
     "line_name",
     "list_differences",
+    "list_lines",
+    "long_csv",
     "merge_table",
     "nouns",
     "overall_style",

@@ -34,7 +34,7 @@ def set_setting(server, url, name, text):
     server.http.post(f"{url}/edits", data={"edits": edits}).raise_for_status()
 
 
-@pytest.mark.parametrize("name", ["small", "salaries", "films"])
+@pytest.mark.parametrize("name", ["small", "salaries", "survey", "films"])
 def test_each_example_opens_labelled_as_made_up(server, name):
     table = server.table(server.http.post(f"/sheets/examples/{name}").headers["Location"])
     assert table["description"].startswith("Made-up")

@@ -21,6 +21,7 @@ _ANSWERS = {
     "gap_codes": {"0": "0 is a gap", "none": "0 is zero"},
     "dash": {"zero": "A dash is zero", "gap": "A dash is a gap"},
     "signs": {"left": "Left", "right": "Right", "none": "Neither"},
+    "worksheet": {"Table": "Read Table", "Cells": "Read Cells"},
     "layout": {"long": "A line is one cell", "wide": "A line is a row"},
 }
 _ROLE_WORDS = {

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from ..bridge import formats, sheets
-from ..links import link_path
+from ..links import layer_labels, link_path
 from ..services import services
 from ..uploads import api_reading
 from .exports import send_download
@@ -32,6 +32,7 @@ def complete() -> Response:
     """Answer with the filled table, and store nothing."""
     reading = api_reading()
     table = _table(reading)
+    table = table.viewed(sheets.View.of(table.layers, layer_labels(), request.args.get("show") == "best"))
     sheets.check_dense(table)
     estimates = services().fits.current(table, services().config.export_wait)
     as_json = formats.FORMATS["json"]

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from flask import Blueprint, Response, request, send_file
 
 from ..bridge import InputError, formats, sheets
-from ..links import end_read, visit
+from ..links import end_read, require_editor, visit
 from ..services import services
 
 blueprint = Blueprint("exports", __name__)
@@ -23,14 +23,15 @@ def download(file_name: str) -> Response:
     form = _BY_FILE_NAME[file_name]
     table = visit().table
     if table.is_large and form is formats.FORMATS["long"]:
-        return _send(file_name, len(table.numbers), lambda: formats.write_entered_long(table.to_source()))
+        of_lines = _current_estimates() if table.records else None
+        return _send(file_name, len(table.whole.numbers), lambda: sheets.long_csv(table, of_lines))
     sheets.check_dense(table)
     estimates = _current_estimates()
 
     def write() -> bytes:
         return form.write(sheets.filled(sheets.without_spare(table), estimates))
 
-    return _send(file_name, math.prod(table.shape), write, form.media_type)
+    return _send(file_name, _work(table), write, form.media_type)
 
 
 @blueprint.get("/entered.csv")
@@ -38,7 +39,20 @@ def download_entered() -> Response:
     """The entered values alone. It waits for no fit."""
     table = sheets.without_spare(visit().table)
     sheets.check_dense(table)
-    return _send("entered.csv", math.prod(table.shape), lambda: formats.write_entered(table.to_source()))
+    return _send(
+        "entered.csv",
+        math.prod(table.shape),
+        lambda: formats.write_entered(table.to_source(), sheets.cell_errors(table)),
+    )
+
+
+@blueprint.get("/lines.csv")
+def download_lines() -> Response:
+    """The lines behind the cells of every layer. A single answer may be someone's pay, so viewers never see one."""
+    require_editor()
+    table = sheets.without_spare(visit().table.whole)
+    lines = len(table.records.lines if table.records else table.numbers)
+    return _send("lines.csv", lines, lambda: formats.write_records(sheets.list_lines(table)))
 
 
 @blueprint.get("/top.csv")
@@ -74,15 +88,33 @@ def send_download(file: io.BytesIO, media_type: str, name: str | None = None, as
     return response
 
 
+def _work(table: sheets.Table) -> int:
+    """About how many cells an export of it may hold."""
+    cells = math.prod(table.shape)
+    in_layers = cells * math.prod(len(layer.labels) for layer in table.layers)
+    return max(cells, min(in_layers, formats.MAX_LISTED_CELLS))
+
+
 def _current_estimates() -> sheets.Estimates:
     fit = visit().fit()
     return (not fit.running and fit.estimates) or services().fits.current(visit().table, services().config.export_wait)
+
+
+def _file_words(text: str, length: int = 25) -> str:
+    return re.sub(r"[^\w.()-]+", " ", text)[:length].strip(" .")
+
+
+def _view_words(table: sheets.Table) -> list[str]:
+    """A CSV file cannot say which layer it holds, so its name does."""
+    return [*table.view.labels(table.layers).values(), *["best estimates"] * table.view.is_best]
 
 
 def _send(file_name: str, cells: int, write: Callable[[], bytes], media_type: str = "text/csv") -> Response:
     key = visit().sheet.id, visit().state.revision, file_name, request.query_string
     file = services().downloads.open(key, cells, write)
     path = PurePath(file_name)
-    title = re.sub(r"[^\w.()-]+", " ", visit().table.settings.heading)[:80].strip(" .") or "sheet"
+    title = _file_words(visit().table.settings.heading, 80) or "sheet"
+    if path.stem not in ("long", "lines"):
+        title += "".join(f", {_file_words(words)}" for words in _view_words(visit().table))
     name = f"{title}{'' if path.stem == 'table' else f' ({path.stem})'}{path.suffix}"
     return send_download(file, media_type, name, as_attachment=path.suffix != ".json")

@@ -1,6 +1,6 @@
 """The home page, and the ways to start a sheet from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from flask import Blueprint, abort, redirect, render_template, request
@@ -22,6 +22,7 @@ class Example:
     title: str
     teaser: str
     description: str
+    choices: formats.Choices = field(default_factory=formats.Choices)
 
 
 EXAMPLES = {
@@ -35,6 +36,19 @@ EXAMPLES = {
         "Graduate pay",
         "25 schools × 12 majors, in dollars",
         "Made-up data: median yearly pay in US dollars, one year after graduating, at imaginary schools.",
+    ),
+    "survey": Example(
+        "A salary survey",
+        "420 answers, pivoted by job and level",
+        "Made-up data: yearly pay in US dollars, as 420 imaginary people gave it. One of them typed a zero too many.",
+        formats.Choices(
+            row_labels="Job",
+            column_labels="Level",
+            values="Salary",
+            layers="Region,Year",
+            facts="Field",
+            statistic="median",
+        ),
     ),
     "films": Example(
         "Film ratings",
@@ -80,5 +94,5 @@ def create_blank() -> ResponseReturnValue:
 def create_example(name: str) -> ResponseReturnValue:
     """Open a new copy of an example."""
     example = EXAMPLES.get(name) or abort(404)
-    source = formats.read_text((Path(__file__).with_name("examples") / f"{name}.csv").read_text("utf-8"))
+    source = formats.read_file((Path(__file__).with_name("examples") / f"{name}.csv").read_bytes(), example.choices)
     return _open(replace(source, title=example.title, description=example.description))

@@ -1,7 +1,7 @@
 """Files and pasted text as people save them, read into a table."""
 
 from .choices import ROLES, WORKSHEETS, Choices, as_choice, column_letters
-from .fields import Field
+from .fields import Field, combined_codes
 from .files.clipboard import PastedBlock, read_field
 from .files.delimited import ENCODINGS, split
 from .files.payload import ListedCell, read_cell_list, read_payload
@@ -21,6 +21,7 @@ __all__ = [
     "as_choice",
     "candidates",
     "column_letters",
+    "combined_codes",
     "examine",
     "is_named_as_count",
     "read_cell_list",

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..entries import Mark
+from ..recipe import Recipe, checksum
 from ..source import Place, Source
 from ..wording import counted
 from ..write.workbook import COLOURS, DECIMAL_COMMA, LEGEND
@@ -58,6 +59,19 @@ def clear_estimates(book: Workbook, findings: Findings) -> None:
             f"The look of an estimate is on {counted(len(unsure), 'round number')}, the first in {unsure[0]}. "
             "If you typed one yourself, clear its formatting to keep it."
         )
+
+
+def holds_every_layer(book: Workbook, findings: Findings) -> bool:
+    """Whether the worksheet is an export's list of cells. What was typed into its Table would be lost, so that asks."""
+    recipe = next(filter(None, map(Recipe.of, book.contents.lines[0] if book.contents.lines else [])), None)
+    table = book.sheets.get("Table")
+    if recipe and table and abs(checksum(number for _, number in _numbers(table)) - recipe.table) > 1e-7:
+        findings.ask(
+            "worksheet",
+            f"Numbers have been changed in the worksheet “Table”, but only “{book.name}” holds every layer, count and "
+            "fact. One of the two can be read.",
+        )
+    return recipe is not None
 
 
 def marks(table: Contents, shape: tuple[int, int]) -> NDArray[np.uint8] | None:

@@ -12,7 +12,7 @@ from ...errors import InputError
 from ..limits import check_bytes
 from ..source import Source
 from ..wording import counted, listed
-from ..write.text import LONG_HEADER
+from ..write.fields import LONG_HEADER
 from . import own_workbook
 from .choices import Choices
 from .fields import Fields
@@ -30,6 +30,7 @@ from .layout.roles import Roles, find_roles
 from .layout.sections import Sections, find_sections, lacks_corner
 from .layout.wide import read_wide
 from .merging import choices_for
+from .records.own_listing import OwnListing
 from .records.proposal import propose
 from .records.worksheets import stacked
 from .tokens import Tokens
@@ -43,6 +44,7 @@ _ANSWERS = {
     "header_row": "Mend the file, or set `header_row` to read it as it stands.",
     "values": "Choose its `row_labels`, `column_labels` and `values`.",
     "gap_codes": "Set `gap_codes` to 0 or none.",
+    "worksheet": "Set `worksheet` to Table or Cells.",
     "dash": "Set `dash` to zero or gap.",
     "signs": "Set `signs` to left, right or none.",
 }
@@ -159,6 +161,8 @@ def _from_workbook(data: bytes, choices: Choices, into: Source | None, reading: 
     reading.worksheet = book.name
     if book.tables > 1 and not choices.worksheet:
         reading.remarks.append(f"Read the worksheet “{book.name}”, one of {len(book.names)}.")
+    if own_workbook.holds_every_layer(book, reading):
+        return own_workbook.with_notes(_from_fields(shown_fields(book, reading), choices, None, reading), book)
     own_workbook.clear_estimates(book, reading)
     fields = shown_fields(book, reading)
     fields = replace(fields, marks=own_workbook.marks(book.contents, fields.shape))
@@ -212,6 +216,8 @@ def _trial(tokens: Tokens, choices: Choices) -> Reading:
 
 def _laid_out(tokens: Tokens, choices: Choices, reading: Reading) -> Source:
     reading.fields = fields = tokens.fields
+    if own := OwnListing.of(fields):
+        choices = own.choices(choices)
     reading.sections = sections = find_sections(tokens, choices, reading)
     if not choices.header_row and lacks_corner(tokens, sections):
         codes = fields.codes.copy()
@@ -223,14 +229,17 @@ def _laid_out(tokens: Tokens, choices: Choices, reading: Reading) -> Source:
     if not choices.header_row:
         _check_overflow(fields, columns, reading)
     reading.columns = columns
-    if reading.proposes:
+    if reading.proposes and not own:
         choices = propose(columns, choices)
     reading.choices = choices
     roles = find_roles(columns, choices, reading)
     names = [column.name.lower() for column in columns[:4]]
-    reading.roles = roles = replace(roles, is_own=roles.layout == "long" and names == LONG_HEADER[:4])
+    if roles.layout == "long":
+        roles = replace(roles, is_own=names == LONG_HEADER[:4], flags_estimates=names == LONG_HEADER[:4])
+        roles = own.roles(roles) if own else roles
+    reading.roles = roles
     source = (read_long if roles.layout == "long" else read_wide)(tokens, sections, roles, choices, reading)
-    return captioned(source, fields, sections, columns, roles)
+    return own.finished(source, roles) if own else captioned(source, fields, sections, columns, roles)
 
 
 def _check_overflow(fields: Fields, columns: list[ColumnProfile], reading: Reading) -> None:

@@ -2,26 +2,22 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ..display import digits, show_number
-from ..entries import LIMIT, UNITS, Number
-from ..filled import Filled, Picks
+from ..entries import LIMIT
+from ..filled import Filled, Listing, Picks
+from ..limits import MAX_LISTED_CELLS
 from ..numbers import escaped
 from ..source import Source
+from .fields import LIMIT_COLUMN, LONG_HEADER, Strings, floats, in_batches, written
+from .listing import Listed, of_cells, of_lines
 from .workbook import write_workbook
-
-_Strings = NDArray[np.object_]
-_LINES_AT_ONCE = 20_000
-LONG_HEADER = ["row", "column", "value", "estimated", "low", "high", "weak"]
-LIMIT_COLUMN = "limit"  # It follows those, in a table that has limits.
 
 
 def _csv(*parts: Iterable[Sequence[object]]) -> bytes:
@@ -32,72 +28,62 @@ def _csv(*parts: Iterable[Sequence[object]]) -> bytes:
     return file.buffer.getvalue()
 
 
-def _labels(labels: list[str]) -> _Strings:
+def _labels(labels: list[str]) -> Strings:
     return np.array(list(map(escaped, labels)), object)
 
 
-def _floats(estimates: NDArray[np.float64], parts: int = 3) -> _Strings:
-    """Estimates, lows and highs with ten digits, or as many more as it takes to tell the three apart."""
-    value, low, high = estimates
-    with np.errstate(all="ignore"):
-        size = np.log10(np.abs(value))
-        needed = np.fmax(size - np.log10(np.fmin(high - low, 1e3)) + 5, size + 1)
-    significant = np.where(np.isfinite(needed), needed, 15).clip(10, 15 + 2 * (high > low)).astype(int)
-    estimates = estimates[:parts]
-    fields = np.full(estimates.shape, "", object)
-    given = ~np.isnan(estimates)
-    pairs = zip(estimates[given].tolist(), np.broadcast_to(significant, given.shape)[given].tolist(), strict=True)
-    fields[given] = [f"{number:z.{count}g}" for number, count in pairs]
-    return fields
-
-
-def _written(numbers: NDArray[Any], with_units: bool) -> list[str]:
-    @cache
-    def write(value: float, decimals: int, unit: int) -> str:
-        number = Number(value, decimals, UNITS[unit])
-        return show_number(number, grouping="", exact=True) if with_units and unit else digits(number)
-
-    return list(map(write, *(numbers[name].tolist() for name in ("value", "decimals", "unit"))))
-
-
-def _fields(entered: Source, gaps: _Strings, with_units: bool = False) -> _Strings:
-    gaps[entered.numbers["row"], entered.numbers["column"]] = _written(entered.numbers, with_units)
+def _fields(entered: Source, gaps: Strings, with_units: bool = False) -> Strings:
+    gaps[entered.numbers["row"], entered.numbers["column"]] = written(entered.numbers, with_units)
     for place, text in entered.texts.items():
         if not (gaps[place] and text.reason == LIMIT):  # A limit's estimate stays.
             gaps[place] = escaped(text.text)
     return gaps
 
 
-def _limits(table: Filled, write: Callable[[str], str] = str) -> _Strings:
+def _limits(table: Filled, write: Callable[[str], str] = str) -> Strings:
     limits = np.full(table.entered.shape, None, object)
     for place, text in table.limits.items():
         limits[place] = write(text)
     return limits
 
 
-def _wide(entered: Source, fields: _Strings) -> bytes:
+def _wide(entered: Source, fields: Strings) -> bytes:
     header = _labels([entered.corner, *entered.columns]).tolist()
     return _csv([header], np.column_stack([_labels(entered.rows), fields]).tolist())
 
 
 def write_filled(table: Filled) -> bytes:
     """CSV with estimates in the gaps, which nothing marks."""
-    return _wide(table.entered, _fields(table.entered, _floats(table.estimates, parts=1)[0]))
+    return _wide(table.entered, _fields(table.entered, floats(table.estimates, parts=1)[0]))
 
 
-def write_entered(entered: Source) -> bytes:
-    """CSV of what was entered, with its digits and units."""
-    return _wide(entered, _fields(entered, np.full(entered.shape, "", object), with_units=True))
+def write_entered(entered: Source, errors: NDArray[np.float64] | None = None) -> bytes:
+    """CSV of what was entered, with its digits, its units and its standard `errors` (rows, columns)."""
+    fields = _fields(entered, np.full(entered.shape, "", object), with_units=True)
+    if errors is not None:
+        given = ~np.isnan(errors)
+        fields[given] += [f" ± {error:.10g}" for error in errors[given].tolist()]
+    return _wide(entered, fields)
 
 
-def _in_batches(count: int, lines: Callable[[slice], Iterable[Sequence[object]]]) -> Iterator[Sequence[object]]:
-    """As Python's strings, a million lines would take ten times the memory of their file."""
-    for start in range(0, count, _LINES_AT_ONCE):
-        yield from lines(slice(start, min(start + _LINES_AT_ONCE, count)))
+def write_cells(listing: Listing) -> bytes:
+    """CSV with one line for each of the listed cells, of any layer."""
+    return _listed_csv(of_cells(listing, escaped))
+
+
+def write_records(listing: Listing) -> bytes:
+    """CSV of a table's records."""
+    return _listed_csv(of_lines(listing, escaped))
+
+
+def _listed_csv(listed: Listed) -> bytes:
+    return _csv([[column.header for column in listed.columns]], listed.lines())
 
 
 def write_long(table: Filled) -> bytes:
     """CSV with one line a cell, which says whether it is an estimate."""
+    if table.list_cells:
+        return write_cells(table.list_cells(MAX_LISTED_CELLS))
     entered = table.entered
     rows = _labels(entered.rows)
     columns = _labels(entered.columns)
@@ -107,7 +93,7 @@ def write_long(table: Filled) -> bytes:
 
     def lines(batch: slice) -> Iterable[Sequence[object]]:
         i, j = np.divmod(np.arange(batch.start, batch.stop), len(columns))
-        values, low, high = _floats(table.estimates[:, i, j])
+        values, low, high = floats(table.estimates[:, i, j])
         shown = np.where(typed[i, j].astype(bool), typed[i, j], values)
         estimated = np.where(np.isnan(table.estimates[0, i, j]), "false", "true")
         parts = (
@@ -122,7 +108,7 @@ def write_long(table: Filled) -> bytes:
         )
         return zip(*(part.tolist() for part in parts), strict=True)
 
-    return _csv([LONG_HEADER + [LIMIT_COLUMN] * len(limits)], _in_batches(typed.size, lines))
+    return _csv([LONG_HEADER + [LIMIT_COLUMN] * len(limits)], in_batches(typed.size, lines))
 
 
 def write_entered_long(entered: Source) -> bytes:
@@ -133,9 +119,9 @@ def write_entered_long(entered: Source) -> bytes:
 
     def lines(batch: slice) -> Iterable[Sequence[object]]:
         numbers = entered.numbers[order[batch]]
-        return zip(rows[numbers["row"]], columns[numbers["column"]], _written(numbers, False), strict=True)
+        return zip(rows[numbers["row"]], columns[numbers["column"]], written(numbers, False), strict=True)
 
-    cells = _in_batches(len(order), lines)
+    cells = in_batches(len(order), lines)
     texts = ((rows[i], columns[j], escaped(text.text)) for (i, j), text in entered.texts.items())
     return _csv([LONG_HEADER], *(((*cell, "false", "", "", "") for cell in part) for part in (cells, texts)))
 
@@ -147,10 +133,10 @@ def write_picks(picks: Picks) -> bytes:
 
     def lines(batch: slice) -> Iterable[Sequence[object]]:
         labels = rows[picks.row[batch]], picks.rank[batch], columns[picks.column[batch]]
-        parts = *labels, *_floats(picks.estimates[:, batch]), picks.reasons[batch]
+        parts = *labels, *floats(picks.estimates[:, batch]), picks.reasons[batch]
         return zip(*(part.tolist() for part in parts), strict=True)
 
-    return _csv([["row", "rank", "column", "estimate", "low", "high", "weak"]], _in_batches(len(picks.row), lines))
+    return _csv([["row", "rank", "column", "estimate", "low", "high", "weak"]], in_batches(len(picks.row), lines))
 
 
 def write_lines(header: Sequence[str], lines: Iterable[Sequence[str | float]]) -> bytes:
@@ -180,9 +166,28 @@ def write_json(table: Filled) -> bytes:
         "high": high,
         "weak": table.reasons,
         **({"limits": _limits(table)} if table.limits else {}),
+        "layers": dict(table.layers),
+        **_of_records(table),
         "notes": table.notes,
     }
     return msgspec.json.encode(body, enc_hook=lambda array: list(array) if array.ndim > 1 else array.tolist())
+
+
+def _of_records(table: Filled) -> dict[str, Any]:
+    """The keys that a plain table lacks."""
+    entered = table.entered
+    keys: dict[str, Any] = {"layer": table.layer} if table.layers else {}
+    if measures := table.measures:
+        counts = measures.counts.astype(object)
+        is_whole = measures.counts == measures.counts.round().clip(0, 2**53)
+        counts[is_whole] = measures.counts[is_whole].astype(np.int64).tolist()
+        keys |= {"statistic": entered.statistic, "measured": measures.measured.dense(), "n": counts}
+        keys |= {} if measures.errors is None else {"standard_error": measures.errors}
+        keys |= dict(zip(("best", "best_low", "best_high"), measures.best, strict=True))
+    for fact in entered.facts:
+        labels = entered.rows if fact.side == "rows" else entered.columns
+        keys.setdefault(f"{fact.side[:-1]}_facts", {})[fact.name] = list(map(fact.values.get, range(len(labels))))
+    return keys
 
 
 @dataclass(frozen=True)

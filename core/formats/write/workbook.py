@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
+from itertools import zip_longest
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -16,12 +17,16 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ..display import Style, Styles
 from ..entries import ABSENT, ANY_DECIMALS, LIMIT, UNITS, Mark
-from ..filled import Filled
+from ..filled import Filled, Listing
+from ..limits import MAX_WORKBOOK_CELLS, MAX_WORKSHEET_CELLS
+from ..recipe import checksum
 from ..source import Source
+from .listing import of_cells
 
 # An import looks for these words and colours, also in workbooks of earlier versions.
 LEGEND = "Estimates are in tinted italics, weak ones fainter. The sheets Low and High hold their 90% ranges."
 _LIMITS_LEGEND = "Limits stand as they were written. The sheet Limits holds their estimates."
+CELLS = "Cells"
 DECIMAL_COMMA = "The sheet writes its numbers with a decimal comma."
 COLOURS = {"estimate": "#2B55C7", "weak": "#667399", "left out": "#5C6475", "confirmed": "#17663A"}
 
@@ -88,6 +93,8 @@ def _write_sheets(book: Any, table: Filled) -> None:
     widths = _number_widths(table)
     values, low, high = (_with_header(book, name, entered, widths, look) for name in ("Table", "Low", "High"))
     weak = _with_header(book, "Weak", entered, [_REASON_WIDTH] * len(widths), look)
+    if table.list_cells:
+        _write_cells(book.add_worksheet(CELLS), table, table.list_cells(MAX_WORKBOOK_CELLS), look)
     _write_notes(book.add_worksheet("Notes"), table, look)
     record = _with_header(book, "Estimates", entered, widths, look)
     record.hide()
@@ -116,21 +123,73 @@ def _entered_writer(sheet: Any, entered: Source, look: Any) -> Callable[[int], N
         texts[i].append((j, text))
 
     def write(i: int) -> None:
-        for _, j, value, decimals, unit, mark in numbers[starts[i] : starts[i + 1]].tolist():
-            if UNITS[unit] == "%":  # Excel has no format for a percentage with any decimals.
-                exact = Decimal(repr(value))
-                decimals = _decimals_of(exact) if decimals == ANY_DECIMALS else decimals
-                value = exact.scaleb(-2)
-            sheet.write_number(i + 1, j + 1, _Exact(value), look(_MARK_LOOKS[mark], decimals, UNITS[unit]))
+        for _, j, *number in numbers[starts[i] : starts[i + 1]].tolist():
+            sheet.write_number(i + 1, j + 1, *_as_stored(look, *number))
         for j, text in texts.get(i, ()):
             sheet.write_string(i + 1, j + 1, text.text, look(_TEXT_LOOKS.get(text.reason, "unreadable")))
 
     return write
 
 
+def _as_stored(look: Any, value: float, decimals: int, unit: int, mark: int) -> tuple[float, Any]:
+    """An entered number and its format."""
+    if UNITS[unit] == "%":  # Excel has no format for a percentage with any decimals.
+        exact = Decimal(repr(value))
+        decimals = _decimals_of(exact) if decimals == ANY_DECIMALS else decimals
+        value = float(exact.scaleb(-2))
+    return _Exact(value), look(_MARK_LOOKS[mark], decimals, UNITS[unit])
+
+
+def _write_cells(sheet: Any, table: Filled, listing: Listing, look: Any) -> None:
+    """One line for each cell of every layer. Its estimates have columns of their own."""
+    listed = of_cells(listing, str, checksum(_numbers_in_table(table).tolist()))
+    lines = listed.length + len(listed.unlisted)
+    if lines * len(listed.columns) >= MAX_WORKSHEET_CELLS - len(listed.columns):
+        raise InputError(f"The sheet has {lines:,} cells in all its layers, too many for a workbook. Export long.csv.")
+    last = len(listed.columns) - 1
+    sheet.freeze_panes(1, 2)
+    sheet.autofilter(0, 0, lines, last)
+    sheet.set_column(0, 1, _WIDEST_HEADER)
+    sheet.set_column(2, last - 1, 14)
+    sheet.set_column(last, last, 14, None, {"hidden": True})
+    for j, column in enumerate(listed.columns):
+        sheet.write_string(0, j, column.header, look("corner" if j < last else "entered"))
+    styles, by_row = _estimate_styles(_measured(table))
+    kinds = [column.kind for column in listed.columns]
+    numbers = listing.records.lines[["row", "column", "value", "decimals", "unit", "mark"]].tolist()
+    for i, (texts, found) in enumerate(zip_longest(listed.lines(), numbers), 1):
+        for j, (kind, text) in enumerate(zip(kinds, texts, strict=True)):
+            if not text:
+                continue
+            if kind == "estimate":
+                style = styles[found[not by_row]]
+                scale = 100 if style.unit == "%" else 1
+                sheet.write_number(i, j, float(str(text)) / scale, look("estimate", style.decimals, style.unit))
+            elif kind == "count":
+                sheet.write_number(i, j, _Exact(str(text)))
+            elif kind == "measured" and not math.isnan(found[2]):
+                sheet.write_number(i, j, *_as_stored(look, *found[2:]))
+            else:
+                sheet.write_string(i, j, text)
+
+
+def _measured(table: Filled) -> Source:
+    return table.measures.measured if table.measures else table.entered
+
+
+def _numbers_in_table(table: Filled) -> NDArray[np.float64]:
+    """Those of the worksheet Table, as it stores them."""
+    styles, by_row = _estimate_styles(_measured(table))
+    scales = np.array([100 if style.unit == "%" else 1 for style in styles])
+    estimates = np.where(_is_limit(table.entered), np.nan, table.estimates[0]) / (scales[:, None] if by_row else scales)
+    numbers = table.entered.numbers
+    entered = numbers["value"] / np.where(numbers["unit"] == UNITS.index("%"), 100, 1)
+    return np.concatenate([entered, estimates[~np.isnan(estimates)]])
+
+
 def _estimates_writer(sheets: list[Any], table: Filled, look: Any) -> Callable[[int], None]:
     """A function that writes a row's estimates into the table, the record, and the sheets Low, High and Limits."""
-    styles, by_row = _estimate_styles(table.entered)
+    styles, by_row = _estimate_styles(_measured(table))
     looks = np.array([[look(name, s.decimals, s.unit) for s in styles] for name in ("estimate", "weak")], object)
     scales = np.array([100 if style.unit == "%" else 1 for style in styles])
     is_weak = table.reasons.astype(bool).astype(np.int8)
@@ -163,9 +222,16 @@ def _write_notes(sheet: Any, table: Filled, look: Any) -> None:
     marks = [mark for mark in _MARK_LEGENDS if mark in entered.numbers["mark"] or (mark == Mark.LEFT_OUT and has_lines)]
     legends = [LEGEND, *map(_MARK_LEGENDS.__getitem__, marks), DECIMAL_COMMA * (entered.decimal == ",")]
     legends.append(_LIMITS_LEGEND * bool(_is_limit(entered).any()))
+    legends += _about_view(table) if table.list_cells else []
     sheet.set_column(0, 0, 120)
     for i, note in enumerate(filter(None, [entered.title, entered.description, *legends, *table.notes])):
         sheet.write_string(i, 0, note, look("words"))
+
+
+def _about_view(table: Filled) -> list[str]:
+    chosen = ", ".join(f"{layer.name}: {table.layer.get(layer.name, 'all, pooled')}" for layer in table.layers)
+    cells = f"The sheet {CELLS} lists the cells of every layer, with their counts and facts. An import reads that one."
+    return [f"The sheet Table shows {chosen}." * bool(chosen), cells]
 
 
 def _with_header(book: Any, name: str, entered: Source, widths: list[int], look: Any) -> Any:
@@ -190,7 +256,7 @@ def _width(label: str) -> int:
 
 def _number_widths(table: Filled) -> list[int]:
     """For each column, room for its longest number, since a spreadsheet shows ### for one that does not fit."""
-    entered = table.entered
+    entered = _measured(table)
     sizes = np.fmax(np.abs(entered.dense()), np.abs(table.estimates[2]))
     whole = np.log10(np.nan_to_num(sizes).max(0, initial=1)).astype(int) + 1
     decimals = np.ones(len(entered.columns), int)

@@ -231,7 +231,7 @@ def without_estimates(table: Table, estimates: Estimates | None, source: Source)
 
 
 def repeated_estimates(table: Table, estimates: Estimates, entries: Mapping[Key, Entry]) -> set[Key]:
-    """The gaps for which `entries` has only the table's own estimate.
+    """The cells for which `entries` has only the table's own estimate, or its best estimate of a measured figure.
 
     Many equal digits prove it for one cell. A rounded figure could be a true value, so it takes several of them, or
     one among entered values that are repeated too.
@@ -245,7 +245,8 @@ def repeated_estimates(table: Table, estimates: Estimates, entries: Mapping[Key,
     keys = list(numbers)
     at = [rows[row] for row, _ in keys], [columns[column] for _, column in keys]
     given = np.array([number.value for number in numbers.values()])
-    found = np.array([block.estimated.values[at], block.estimated.low[at], block.estimated.high[at]])
+    found = np.array([block.best.values[at], block.best.low[at], block.best.high[at]])
+    found[:, given == block.measured[at]] = np.nan
     near = np.flatnonzero(np.abs(given - found[0]) <= 0.06 * np.abs(found[0]) + 0.5)
     exact = set()
     rounded = set()
@@ -262,7 +263,7 @@ def repeated_estimates(table: Table, estimates: Estimates, entries: Mapping[Key,
             rounded.add(key)
     count = len(exact) + len(rounded)
     gaps = np.count_nonzero(~np.isnan(found[0]))
-    unchanged = np.count_nonzero(given == block.entered[at])
+    unchanged = np.count_nonzero(given == block.measured[at])
     is_copy = 2 * count > gaps and (count > 1 or unchanged > 2)
     return exact | rounded if is_copy else exact
 

@@ -163,7 +163,8 @@ def _information(line: Line) -> int:
 
 
 def _content(line: Line) -> Hashable:
-    return line.entry.value if isinstance(line.entry, Number) else line.entry, line.weight, line.error
+    """An export gives a single answer a count of one."""
+    return line.entry.value if isinstance(line.entry, Number) else line.entry, line.weight or 1, line.error
 
 
 def _figures(

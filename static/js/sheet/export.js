@@ -1,6 +1,6 @@
 // Downloads. The page fetches them itself, so that it can show progress, and stays open if one is refused.
 
-import { $, delegate, element } from "../page.js";
+import { $, delegate, element, viewQuery } from "../page.js";
 import { tell } from "./notices.js";
 
 const RETRY_MS = 2000;
@@ -65,15 +65,32 @@ function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), KEPT_MS);
 }
 
+/** The address of a download, for the layer and the figures that the page shows. */
+function inView(address) {
+  const url = new URL(address);
+  const kept = [...url.searchParams].filter(([name]) => name !== "show" && !name.startsWith("layer."));
+  url.search = new URLSearchParams([...kept, ...Object.entries(viewQuery())]);
+  return url.href;
+}
+
+// Before any way of following a link: a click, Enter or the context menu.
+for (const type of ["pointerdown", "focusin"]) {
+  delegate(
+    type,
+    "#export-menu a, a[download]",
+    (link) => link.href.startsWith("http") && (link.href = inView(link.href)),
+  );
+}
+
 // On the window, to come after the check that every edit is saved. With a key held, a link does what it always does.
 window.addEventListener("click", (event) => {
   const link = event.target.closest?.("#export-menu a");
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  download(link.href);
+  download(inView(link.href));
 });
 
 delegate("submit", "#export-menu form", (form, event) => {
   event.preventDefault();
-  download(`${form.action}?${new URLSearchParams(new FormData(form))}`);
+  download(inView(`${form.action}?${new URLSearchParams(new FormData(form))}`));
 });

@@ -1,14 +1,21 @@
 """The JSON bodies that scripts send."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ....errors import InputError
 from ...censoring import BACKWARDS, NO_WIDTH
 from ...entries import ABSENT, LIMIT, Entry, Number, Text
-from ...limits import check_lines, checked_text
+from ...labels import unique_labels
+from ...limits import check_facts, check_lines, checked_text
 from ...numbers import read_entry
+from ...records import MAX_LAYERS, Fact, Layer, Records
 from ...source import Source
+from ..choices import Choices
+from ..records.facts import SIDES
 
 
 def read_payload(body: Any) -> Source:
@@ -29,6 +36,7 @@ def read_payload(body: Any) -> Source:
     entries |= dict.fromkeys(_places(body.get("estimated"), True)) | dict.fromkeys(
         _places(body.get("weak"), ABSENT.reason), ABSENT
     )
+    entries |= {(i, j): _number(value, f"measured[{i}][{j}]") for (i, j), value in _given(body.get("measured"))}
     entries |= {
         (i, j): _number(text, f"limits[{i}][{j}]")
         for (i, j), text in _items(body.get("limits"))
@@ -36,7 +44,48 @@ def read_payload(body: Any) -> Source:
     }
     entries = {(i, j): entry for (i, j), entry in entries.items() if i < len(rows) and j < len(columns)}
     title, description = (_label(body.get(name, ""), f'"{name}"') for name in ("title", "description"))
-    return Source.of(rows, columns, entries, title=title, description=description)
+    source = Source.of(rows, columns, entries, title=title, description=description)
+    return _with_records(replace(source, facts=_facts(body, source)), body)
+
+
+def _facts(body: dict[str, Any], source: Source) -> tuple[Fact, ...]:
+    """From {name: a text or null for each line}, in "row_facts" and "column_facts"."""
+    facts = []
+    for side, lines in zip(SIDES, source.shape, strict=True):
+        key = f"{side[:-1]}_facts"
+        given = body.get(key) or {}
+        if not isinstance(given, dict) or any(not isinstance(t, list) or len(t) != lines for t in given.values()):
+            raise InputError(f'"{key}" must give each fact a list with one text or null for each {side[:-1]}.')
+        for name, texts in given.items():
+            known = {at: checked_text(_label(text, f'"{key}"')) for at, text in enumerate(texts) if text is not None}
+            facts.append(Fact(name, side, {at: text for at, text in known.items() if text}))
+    check_facts(len(facts))
+    names = unique_labels([fact.name for fact in facts], "Fact")
+    return tuple(fact._replace(name=name) for fact, name in zip(facts, names, strict=True))
+
+
+def _with_records(source: Source, body: dict[str, Any]) -> Source:
+    """With one line a cell, if the cells have counts or standard errors, or are those of one layer."""
+    layer = body.get("layer") or {}
+    if not isinstance(layer, dict) or len(layer) > MAX_LAYERS:
+        raise InputError(f'"layer" must give a label for each of at most {MAX_LAYERS} names.')
+    if not (layer or body.get("n") or body.get("standard_error")):
+        return source
+    statistic = Choices(statistic=_label(body.get("statistic", "mean"), '"statistic"')).statistic or "mean"
+    records = Records.of_cells(source.numbers, source.texts)
+    line_at = {place: line for line, place in enumerate(records.lines[["row", "column"]].tolist())}
+    for key, field in (("n", "count"), ("standard_error", "error")):
+        for (i, j), given in _given(body.get(key)):
+            if not isinstance(number := _number(given, f"{key}[{i}][{j}]"), Number) or number.value < 0:
+                raise InputError(f"{key}[{i}][{j}] must be a number that is not negative.")
+            if number.value and (i, j) in line_at:
+                records.lines[field][line_at[i, j]] = number.value
+    labels = (unique_labels([_label(label, '"layer"')], "Label") for label in layer.values())
+    layers = tuple(
+        Layer(name, (label,)) for name, (label,) in zip(unique_labels(list(layer), "Layer"), labels, strict=True)
+    )
+    codes = np.zeros((len(records.lines), len(layers)), np.int32)
+    return replace(source, records=replace(records, layers=layers, codes=codes), statistic=statistic)
 
 
 class ListedCell(NamedTuple):
@@ -73,6 +122,10 @@ def _listed_cell(cell: Any, where: str) -> ListedCell:
 def _places(lines: Any, wanted: object) -> list[tuple[int, int]]:
     """Where a part of the table JSON holds `wanted`. By these, a table that comes back has gaps for its estimates."""
     return [place for place, item in _items(lines) if item == wanted]
+
+
+def _given(lines: Any) -> Iterator[tuple[tuple[int, int], Any]]:
+    return ((place, item) for place, item in _items(lines) if item is not None)
 
 
 def _items(lines: Any) -> Iterator[tuple[tuple[int, int], Any]]:

@@ -331,10 +331,13 @@ def main(data: bytes, wanted: str, most_cells: int) -> dict[str, Any]:
     if wanted and wanted not in (*names, EVERY_WORKSHEET):
         return {"names": names, "problem": "missing"}
     is_own = book.is_visible.get("Estimates") is False or {"Low", "High", "Weak"} <= set(names)
-    tables = [name for name in names if not (is_own and name in COMPANIONS)] or names
+    tables = [name for name in names if not (is_own and name in (*COMPANIONS, "Cells"))] or names
     if wanted == EVERY_WORKSHEET:
         sheets = _every_table(book, tables, most_cells)
         return {"names": names, "name": next(iter(sheets)), "tables": len(tables), "is_own": is_own, "sheets": sheets}
+    if is_own and not wanted and "Cells" in names:  # It holds every layer, and the worksheet Table only one.
+        sheets = {name: book.read(name) for name in ("Cells", "Table", "Notes") if name in book.is_visible}
+        return {"names": names, "name": "Cells", "tables": 1, "is_own": True, "sheets": sheets}
     read: dict[str, Contents] = {}
     for name in [wanted] if wanted else tables:
         read[name] = book.read(name)

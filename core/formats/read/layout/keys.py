@@ -1,5 +1,6 @@
 """The columns whose labels say where a line belongs."""
 
+import math
 import re
 from unicodedata import normalize
 
@@ -55,6 +56,11 @@ def in_order(labels: list[str], positions: Positions, always: bool = False) -> t
     if (always or all(map(_SCALE_POINT.fullmatch, labels))) and not any(map(is_date, labels[:_SAMPLED])):
         return _reordered(labels, positions, natural_argsort(labels))
     return labels, positions
+
+
+def in_sheet_order(labels: list[str], positions: Positions, order: dict[str, int]) -> tuple[list[str], Positions]:
+    """As an export says that they stood. Those that it does not place come last."""
+    return _reordered(labels, positions, sorted(range(len(labels)), key=lambda at: order.get(labels[at], math.inf)))
 
 
 def _reordered(labels: list[str], positions: Positions, order: list[int]) -> tuple[list[str], Positions]:

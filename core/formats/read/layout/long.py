@@ -8,10 +8,11 @@ import numpy as np
 from ....errors import InputError
 from ...labels import JOINER
 from ...limits import MAX_RECORDS, check_lines, checked_text
+from ...recipe import MARK_WORDS
 from ...records import Records
 from ...source import Source
 from ...wording import counted, listed
-from ...write.text import LIMIT_COLUMN
+from ...write.fields import LIMIT_COLUMN
 from ..choices import Choices
 from ..fields import Codes, Fields, Flags, Positions
 from ..findings import Findings
@@ -20,7 +21,7 @@ from ..records.facts import SIDES, Side, read_facts
 from ..records.lines import read_records, remark_on_records, remark_on_repeats
 from ..tokens import Kind, Tokens
 from ..values import ParsedValues, read_values
-from .keys import filled_down, in_order, key_labels
+from .keys import filled_down, in_order, in_sheet_order, key_labels
 from .roles import Roles, remark_on_skipped
 from .sections import Sections
 
@@ -34,10 +35,11 @@ def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
     body = _shown_rows(fields, sections.body, findings)
     header = fields.row(sections.header[-1]) if sections.header else []
     codes = fields.spread(body, roles.values)[:, 0]
-    if roles.is_own:
+    if roles.flags_estimates:
         codes = _without_estimates(fields, codes, fields.codes[body, 3], findings)
-        if LIMIT_COLUMN in header:
+        if LIMIT_COLUMN in header and header.index(LIMIT_COLUMN) not in roles.used:
             codes = np.where(codes > 0, codes, fields.codes[body, header.index(LIMIT_COLUMN)])
+    if roles.is_own:
         choices = replace(choices, gap_codes=choices.gap_codes or NO_CODES)
     rows, columns = sides = _sides(tokens, body, tokens.kind_of[codes] == Kind.NUMBER, roles, choices, findings)
     lines = np.flatnonzero((rows.positions >= 0) & (columns.positions >= 0))
@@ -45,6 +47,9 @@ def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
     found = read_values(
         tokens, codes[lines], rows.positions[lines], columns.positions[lines], choices, findings, beside
     )
+    for j in roles.marks:
+        words, marks = key_labels(fields, [fields.codes[body[lines], j]])
+        found.numbers["mark"] = np.array([MARK_WORDS.index(word) if word in MARK_WORDS else 0 for word in words])[marks]
     if roles.signs:
         is_negated = roles.negated(fields, body[lines], np.full(len(lines), roles.values[0]))
         found.numbers["value"][is_negated] = -np.abs(found.numbers["value"][is_negated])
@@ -57,7 +62,8 @@ def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         facts=read_facts(tokens, body, sides, roles),
     )
     pairs = found.numbers["row"] * len(columns.labels) + found.numbers["column"]
-    findings.listed_gaps = int(np.isnan(found.numbers["value"]).sum()) - len(found.line_texts)
+    if not roles.is_own:
+        findings.listed_gaps = int(np.isnan(found.numbers["value"]).sum()) - len(found.line_texts)
     if not _keeps_lines(fields, body[lines], pairs, found, roles, choices, findings):
         remark_on_skipped([roles.names[j] for j in roles.unused], findings)
         return _with_averages(source, found, findings)
@@ -86,13 +92,17 @@ def _sides(
     if lost := np.flatnonzero(~is_placed & is_number).tolist():
         where = f"{counted(len(lost), 'value')} with no row or column label, the first in row {body[lost[0]] + 1}"
         findings.remarks.append(f"Skipped {where}.")
-    has_facts = ~is_number & tokens.kinds[:, roles.facts][body].any(1)
+    has_facts = ~is_number & (tokens.kinds[:, roles.facts][body].any(1) | bool(roles.orders))
     sides = []
-    for name, part, has_label in zip(SIDES, parts, is_named, strict=True):
+    for name, columns, part, has_label in zip(
+        SIDES, (roles.row_labels, roles.column_labels), parts, is_named, strict=True
+    ):
         listed_here = is_placed | (has_label & has_facts)
         labels, found = key_labels(tokens.fields, [key[listed_here] for key in part], roles.is_own)
         check_lines(*((len(labels), 0) if name == "rows" else (0, len(labels))))
-        if choices.is_pivot and not roles.is_own:
+        if roles.is_own:
+            labels, found = in_sheet_order(labels, found, roles.orders.get(columns[0], {}))
+        elif choices.is_pivot:
             # Answers come in no order, so there is none to keep.
             is_shuffled = len(found) > 10 * len(labels) and 2 * np.count_nonzero(np.diff(found)) > len(found)
             labels, found = in_order(labels, found, always=name == "rows" and bool(is_shuffled))
@@ -115,10 +125,12 @@ def _keeps_lines(
     """Ratings with a few repeated pairs stay a plain table. So does a file too long to keep, if nothing needs that."""
     if roles.layers or roles.count or roles.errors or found.errors is not None or choices.absent == "do-not-exist":
         return True
+    if roles.is_own and roles.spare:
+        return True
     has_value = ~np.isnan(found.numbers["value"])
     pairs = pairs[has_value]
     repeats = np.count_nonzero(np.diff(np.sort(pairs)) == 0)
-    if not repeats or choices.statistic not in ("", "mean"):
+    if not repeats or choices.statistic not in ("", "mean") or roles.orders:
         return bool(repeats)
     is_worth_it = repeats > max(_FEW_REPEATS, _FEW_REPEATS_SHARE * len(pairs))
     if roles.spare and not is_worth_it:

@@ -38,7 +38,10 @@ class Roles:
     spare: list[int] = field(default_factory=list)  # Those of the unused that are worth keeping with the lines.
     names: list[str] = field(default_factory=list)  # Of all the file's columns.
     headers: tuple[str, str, str] = ("", "", "")  # Over the row labels, the column labels and the values.
-    is_own: bool = False  # Whether it is a long file that Gapsheet wrote.
+    is_own: bool = False  # Whether it is a long file that Gapsheet wrote. Only such a file has the rest.
+    flags_estimates: bool = False  # In its fourth column.
+    marks: list[int] = field(default_factory=list)
+    orders: dict[int, dict[str, int]] = field(default_factory=dict)  # For a column of labels, the position of each.
 
     @property
     def used(self) -> set[int]:

@@ -8,7 +8,7 @@ import numpy as np
 from ....errors import InputError
 from ...limits import MAX_LINES
 from ...wording import counted
-from ...write.text import LONG_HEADER
+from ...write.fields import LONG_HEADER
 from ..choices import Choices, chosen_rows
 from ..fields import Flags, Positions
 from ..findings import Findings

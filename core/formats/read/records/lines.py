@@ -13,7 +13,7 @@ from ...source import Source
 from ...wording import counted, listed
 from ..fields import Codes, Flags, Positions, combined_codes
 from ..findings import Findings
-from ..layout.keys import filled_down, in_order, key_labels
+from ..layout.keys import filled_down, in_order, in_sheet_order, key_labels
 from ..layout.roles import Roles
 from ..tokens import Kind, Tokens
 from ..values import ParsedValues
@@ -34,7 +34,8 @@ def read_records(
     kept[list(found.line_texts)] = True
     names = unique_labels([roles.names[j] for j in roles.layers + roles.spare], "Layer")
     layers = [
-        _layer(tokens, name, key[kept], in_file[kept], roles, findings) for name, key in zip(names, keys, strict=False)
+        _layer(tokens, name, key[kept], in_file[kept], roles.orders.get(j), findings)
+        for name, key, j in zip(names, keys, roles.layers, strict=False)
     ]
     spare = [
         _spare(tokens, name, tokens.fields.spread(in_file[kept], [j])[:, 0])
@@ -94,17 +95,17 @@ def remark_on_repeats(source: Source, findings: Findings) -> None:
 
 
 def _layer(
-    tokens: Tokens, name: str, key: Codes, in_file: Positions, roles: Roles, findings: Findings
+    tokens: Tokens, name: str, key: Codes, in_file: Positions, order: dict[str, int] | None, findings: Findings
 ) -> tuple[Layer, Positions]:
-    labels, codes = key_labels(tokens.fields, [key], roles.is_own)
+    """`order` is that of the sheet, if the file is its export."""
+    labels, codes = key_labels(tokens.fields, [key], order is not None)
     check_layer(name, len(labels))
     if "" in labels:
         blank = in_file[codes == labels.index("")]
         where = f"{counted(len(blank), 'value')}, the first in line {blank[0] + 1:,}"
         findings.remarks.append(f"{listed([name])} is blank beside {where}. They have the label “{NO_LABEL}”.")
     labels = unique_labels([label or NO_LABEL for label in labels or [""]], name)
-    if not roles.is_own:
-        labels, codes = in_order(labels, codes)
+    labels, codes = in_order(labels, codes) if order is None else in_sheet_order(labels, codes, order)
     return Layer(name, tuple(labels)), codes
 
 
