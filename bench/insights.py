@@ -1,6 +1,6 @@
-"""Measure the Checks tab on real tables: python -m bench.insights FOLDER [--typos 60] [--hidings 3] [--draws 20]
+"""Measure "Collect next" on real tables: python -m bench.insights FOLDER [--hidings 3] [--draws 20]
 
-FOLDER holds CSV files with labels in the first row and column. Typos are put into those named pay_*.
+FOLDER holds CSV files with labels in the first row and column.
 """
 
 import argparse
@@ -15,20 +15,6 @@ from core import complete
 from core.estimate.numerics.arrays import Flags, Floats
 
 PICKS = 10
-
-
-def typos(table: LabelledTable, count: int, random: np.random.Generator) -> tuple[int, int, int, int]:
-    """Typos among the first three suspects, typos made, untouched cells flagged beside them, and untouched cells."""
-    cells = random.permutation(np.argwhere(np.nan_to_num(table.values) != 0))
-    caught = flagged = 0
-    for number, (row, column) in enumerate(cells[:count]):
-        values = table.values.copy()
-        values[row, column] *= 10 if number % 2 else 0.1
-        found = complete(values, table.rows, table.columns).suspects()
-        caught += (row, column) in found[:3]
-        flagged += len(found) - ((row, column) in found)
-    made = len(cells[:count])
-    return caught, made, flagged, made * (len(cells) - 1)
 
 
 def half_of(known: Flags, random: np.random.Generator) -> Flags:
@@ -71,16 +57,6 @@ def generator(path: Path, seed: int, use: int) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(path.stem.encode())]).spawn(2)[use]
 
 
-def measure_suspects(paths: list[Path], count: int) -> None:
-    counts = []
-    for path in paths:
-        counts.append(typos(read_csv(path), count, generator(path, 0, 1)))
-        print("{:36} typos caught: {} of {}".format(path.stem, *counts[-1]), flush=True)
-    caught, made, flagged, untouched = np.sum(counts, 0)
-    print(f"Typos among the first three suspects: {caught} of {made}, {caught / made:.1%} (target 99%)")
-    print(f"Untouched cells flagged: {flagged / untouched:.3%} (target 0.2% at most)")
-
-
 def measure_collecting(paths: list[Path], draws: int, hiding: int) -> Floats:
     """The median over the tables of the error removed, over that by random cells: our picks, and the widest ranges."""
     ratios = []
@@ -99,12 +75,9 @@ def measure_collecting(paths: list[Path], draws: int, hiding: int) -> Floats:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--typos", type=int, default=60, help="in each pay table, one at a time")
     parser.add_argument("--hidings", type=int, default=3, help="of half of each table")
     parser.add_argument("--draws", type=int, default=20, help="of ten random cells, for each hiding")
     options = parser.parse_args()
-    if options.typos and (pay := sorted(options.folder.glob("pay_*.csv"))):
-        measure_suspects(pay, options.typos)
     paths = sorted(options.folder.glob("*.csv"))
     medians = np.array([measure_collecting(paths, options.draws, hiding) for hiding in range(options.hidings)])
     for name, figures in zip(("Collect next (target 2)", "The widest ranges"), medians.T, strict=False):

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..caching import cached_property
 from .accuracy import Accuracy
 from .constraints.gaps import ConstrainedGaps
 from .numerics import npz
@@ -45,8 +46,9 @@ class Model(ABC):
     structure: Structure
     accuracy: Accuracy
     notes: tuple[str, ...]
-    suspects: Indices  # (n, 2): the row and column of each value that looks wrong, the most doubtful first
-    implied: Floats  # (n,): what the rest of the table implies at each suspect
+    # (n, 2): the row and column of each value that was left out of the fit as a typo, the likeliest first
+    suspects: Indices = field(default_factory=lambda: np.empty((0, 2), np.intp), kw_only=True)
+    implied: Floats = field(default_factory=lambda: np.empty(0), kw_only=True)  # (n,): the estimate at each suspect
     constrained: ConstrainedGaps | None = field(default=None, kw_only=True)
 
     def predict(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
@@ -102,6 +104,10 @@ class Model(ABC):
         if self.constrained:
             inside, found = self.constrained.cells.find(rows, columns)
             numbers[:, inside] = self.constrained.numbers[:, found]
+        if len(self.suspects):  # They were fitted as gaps, but are none.
+            is_suspect, _ = self.suspect_cells.find(rows, columns)
+            numbers[:, is_suspect] = np.nan
+            reason = np.where(is_suspect, np.uint8(Reason.NONE), reason)
         return numbers, reason
 
     def _draws(self, n: int, rows: Indices, columns: Indices) -> Floats:
@@ -127,6 +133,12 @@ class Model(ABC):
         rows = np.arange(height)[np.asarray(row_index, np.intp)]
         columns = np.arange(width)[np.asarray(column_index, np.intp)]
         return np.asarray(rows), np.asarray(columns)
+
+    @cached_property
+    def suspect_cells(self) -> CellSet:
+        """The positions of `suspects`."""
+        rows, columns = np.unique(self.suspects, axis=0).T
+        return CellSet.of(rows, columns, self.structure.shape)
 
     @property
     def is_sparse(self) -> bool:

@@ -22,10 +22,11 @@ from .settings import Settings
 from .sparse.fit import fit_sparse
 from .structure import Structure, find_structure, notes
 from .structure.bounds import scale_ends
+from .structure.suspects import find_suspects
 from .structure.units import units_run_by_row
 from .turned import TurnedModel
 
-VERSION = 11  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
+VERSION = 12  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
 MAX_CELLS = 2_000_000  # Rows times columns, on the dense path.
 RATINGS_CELLS = 200_000  # From this size, and this many values, ratings are fitted as well sparsely as densely.
 RATINGS_VALUES = 10_000
@@ -64,6 +65,26 @@ def _fit(
 ) -> Model:
     """The model of a table whose units, if they differ, run by column."""
     structure, cells = find_structure(observations, settings, mixed_units)
+    suspects = find_suspects(observations, cells, structure)
+    if not len(suspects.indices):
+        return _fit_trusted(observations, structure, cells, settings, progress, sparse)
+    # A typo may have hidden some structure, such as the top of a rating scale.
+    trusted = suspects.left_out_of(observations, cells)
+    model = _fit_trusted(trusted, *find_structure(trusted, settings, mixed_units), settings, progress, sparse)
+    positions = np.column_stack([observations.row_codes[suspects.indices], observations.column_codes[suspects.indices]])
+    estimates = model.predict(*positions.T).values
+    return replace(model, suspects=positions, implied=np.where(np.isnan(estimates), suspects.expected, estimates))
+
+
+def _fit_trusted(
+    observations: Observations,
+    structure: Structure,
+    cells: Triplets,
+    settings: Settings,
+    progress: Progress,
+    sparse: bool | None,
+) -> Model:
+    """The model of a table in which every value is believed."""
     method = METHODS[settings.method]
     if not len(cells):
         return _blank_model(observations, structure)
@@ -133,7 +154,5 @@ def _blank_model(observations: Observations, structure: Structure) -> BlankModel
         structure=structure,
         accuracy=Accuracy.untested(len(observations.columns), mixed_units=False),
         notes=(notes.NO_VALUES,),
-        suspects=np.empty((0, 2), np.intp),
-        implied=np.empty(0),
         absent=observations.absent_cells,
     )

@@ -24,7 +24,7 @@ class Exploring:
     _settings: Settings = field(repr=False)
 
     def suspects(self) -> list[tuple[int, int]]:
-        """The cells whose values lie far from what the rest implies, the most doubtful first."""
+        """The cells whose values were left out of the fit as likely typos, the likeliest first."""
         return self._cell_list(self._model.suspects)
 
     def implied(self) -> list[float]:

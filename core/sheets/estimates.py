@@ -91,13 +91,9 @@ class Estimates:
         return [int(line) for line in ids]
 
     def suspects(self) -> dict[Key, float]:
-        """Entered cells that look wrong, confirmed or not, with what the rest of the table implies there."""
+        """Entered cells that the fit left out as likely typos, with what the rest of the table implies there."""
         pairs = zip(self.model.suspects, self.model.implied.tolist(), strict=True)
         return {(int(self.row_ids[i]), int(self.column_ids[j])): implied for (i, j), implied in pairs}
-
-    def unconfirmed_suspects(self, table: Table) -> dict[Key, float]:
-        """The suspects of which nobody has said that they are right."""
-        return {key: implied for key, implied in self.suspects().items() if key not in table.confirmed}
 
     def doubted_lines(self, table: Table) -> dict[int, tuple[Line, float]]:
         """By id, the lines in the table's view that look wrong, the most doubtful first, with what the rest implies.

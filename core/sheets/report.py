@@ -139,13 +139,13 @@ def _suspects(table: Table, estimates: Estimates) -> list[str]:
     if table.records:
         suspects = [(line.entry, line_name(table, line)) for line, _ in estimates.doubted_lines(table).values()]
     else:
-        entries = table.entries_at(estimates.unconfirmed_suspects(table))
+        entries = table.entries_at(estimates.suspects())
         suspects = [(entry, cell_name(table, key)) for key, entry in entries.items() if entry]
     if not suspects:
         return []
     entry, place = suspects[0]
     more = f" and {counted(len(suspects) - 1, 'other value')}" if len(suspects) > 1 else ""
-    return [f"Far from what the rest implies: {entry_name(table, entry)} at {place}{more}."]
+    return [f"Far from what the rest implies, so left out of the fit: {entry_name(table, entry)} at {place}{more}."]
 
 
 def _left_out(table: Table) -> list[str]:

@@ -116,7 +116,7 @@ class Grid:
         estimates = self.fit.estimates
         rows = [table.rows.ids[i] for i in self.down]
         columns = [table.columns.ids[j] for j in self.across]
-        kinds = dict.fromkeys(self.fit.suspects().keys() - table.confirmed, "suspect")
+        kinds = dict.fromkeys(self.fit.suspects(), "suspect")
         kinds |= {(line.row, line.column): "suspect" for line, _ in self.fit.doubted_lines(table).values()}
         unfitted = {
             *table.settings.left_out,

@@ -74,11 +74,11 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
         expected = fit.suspects().get((row, column))
         if entry.mark == formats.Mark.LEFT_OUT:
             return Selection(name, "left-out", figure, sentences=("It is left out of the fit.",))
-        if expected is None or entry.mark == formats.Mark.CONFIRMED:
+        if expected is None:
             standing = _standing(table, fit, "rows", row) or _standing(table, fit, "columns", column)
             return Selection(name, "entered", figure, sentences=(standing,))
         doubt = f"The rest of the table implies about {style.roughly(expected)}. Is it a typo?"
-        return Selection(name, "suspect", figure, sentences=(doubt,))
+        return Selection(name, "suspect", figure, sentences=(doubt, "It is left out of the fit until it is confirmed."))
     limit = formats.show_text(entry, style.decimal) if entry and formats.limit_of(entry) else ""
     if entry and entry != formats.ABSENT and not limit:
         return Selection(name, "unreadable", f"“{entry.text}”", sentences=(entry.reason, "It is left out of the fit."))

@@ -12,7 +12,6 @@ from ..numerics.runtime import Progress
 from ..observations import Observations
 from ..settings import Settings
 from ..structure import Structure
-from ..structure.outliers import rank_suspects
 from .assemble import assemble
 from .matrix import CellEstimates, DenseEstimator, Matrix
 
@@ -44,18 +43,13 @@ def fit_dense(
 
     if matrix.is_testable:
         accuracy = _assess(matrix, found, structure.columns.fitted)
-        suspects = rank_suspects(matrix.values.ravel(), found.values.ravel(), found.median_error.ravel())
     else:
         estimates[1:] = np.nan
         accuracy = Accuracy.untested(len(observations.columns), matrix.mixed_units)
-        suspects = np.empty(0, np.intp)
-    suspect_rows, suspect_columns = np.divmod(suspects, len(columns))
     return DenseModel(
         structure=structure,
         accuracy=accuracy,
         notes=(),
-        suspects=np.column_stack([rows[suspect_rows], columns[suspect_columns]]),
-        implied=bounded[0, suspect_rows, suspect_columns],
         estimates=estimates,
         reasons=reasons,
     )

@@ -1,7 +1,5 @@
 """Estimate a matrix with the ensemble."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..dense.matrix import CellEstimates, Matrix
@@ -9,7 +7,6 @@ from ..numerics.arrays import Floats, positive_sd
 from ..numerics.runtime import Progress, stage
 from ..numerics.triplets import Triplets
 from ..settings import Settings
-from ..structure.outliers import without_typos
 from ..structure.units import magnitudes_differ
 from . import network
 from .features import FeatureBuilder
@@ -40,7 +37,6 @@ def prepare(
     matrix: Matrix, progress: Progress, work_limits: tuple[float, float] = WORK_LIMITS
 ) -> tuple[FeatureBuilder, bool]:
     """All that comes before the network, in a fit and in training alike; and whether the matrix was transposed."""
-    matrix = replace(matrix, values=without_typos(matrix.values))
     transposed = _should_transpose(matrix)
     unit_axis = 0 if matrix.mixed_units else None  # The axis along which cells share a unit; None if all do.
     if transposed:

@@ -2,10 +2,10 @@
 
     precision_ij = overall * row_i * column_j * weight_ij
 
-The row and column factors have gamma priors. For ratings every weight is 1. Otherwise weights are gamma too, which
-makes the noise Student-t, so that a typo moves little. Where many values sit on a floor, as zeros do among counts,
-each is censored: a latent value at or below the floor is drawn in its place (Chib 1992, "Bayes inference in the Tobit
-censored regression model").
+The row and column factors have gamma priors. For ratings, and for a confirmed value, the weight is 1. Other weights are
+gamma too, which makes the noise Student-t. Where many values sit on a floor, as zeros do among counts, each is
+censored: a latent value at or below the floor is drawn in its place (Chib 1992, "Bayes inference in the Tobit censored
+regression model").
 """
 
 import numpy as np
@@ -78,6 +78,7 @@ class Noise:
         self._set_weights(chi_squares / (_DEGREES_OF_FREEDOM + precision * residuals**2))
 
     def _set_weights(self, weights: Singles) -> None:
+        weights[self._training.confirmed] = 1
         weights[self._hidden] = 0
         self.weights = [lines.arranged(weights) for lines in self._sides]
         self.targets = [lines.arranged(weights * self.values) for lines in self._sides]

@@ -71,9 +71,7 @@ class Insights:
         """The same without the suspects."""
         if not len(self.model.suspects):
             return self.entered
-        rows, columns = self.entered.positions
-        width = len(self.observations.columns)
-        return self.entered.take(~np.isin(rows * width + columns, self.model.suspects @ [width, 1]))
+        return self.entered.take(~self.model.suspect_cells.find(*self.entered.positions)[0])
 
     @cached_property
     def effects(self) -> Effects:

@@ -68,8 +68,6 @@ def fit_records(observations: Observations, settings: Settings, progress: Progre
         structure=structure,
         accuracy=Accuracy.untested(shape[1], unit_axis >= 0),
         notes=(),
-        suspects=np.empty((0, 2), np.intp),
-        implied=np.empty(0),
         posterior=posterior,
         inventory=inventory,
         checks=checks,

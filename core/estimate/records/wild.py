@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Flags, Floats, Indices
-from ..structure.outliers import MOST_SUSPECTS
 from .summary import ScaledLines
 
+_MOST_LINES = 100
 _THRESHOLD = 4.0  # In standard deviations.
 _OVER_THE_TAIL = 1.8  # Times the score that one line in 40 exceeds. For normal errors, this is the threshold again.
 _LEAST_RATIO = 2.0  # However regular the lines are, one that is less far off is no slip.
@@ -48,5 +48,5 @@ def find_wild(
     values = lines.values[found]
     is_far = np.abs(values - implied) >= (1 - 1 / _LEAST_RATIO) * np.maximum(np.abs(values), np.abs(implied))
     order = np.argsort(-scores[found], kind="stable")
-    order = order[is_far[order]][: max(MOST_SUSPECTS, len(scores) // 100)]
+    order = order[is_far[order]][: max(_MOST_LINES, len(scores) // 100)]
     return WildLines(found[order], implied[order])

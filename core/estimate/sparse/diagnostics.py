@@ -1,18 +1,14 @@
-"""Check a sparse fit: its accuracy on a sample of the gaps, and the entered values that look wrong."""
+"""A sparse fit's accuracy, on a sample of the gaps."""
 
 import numpy as np
 
 from ..accuracy import Accuracy, pooled_median, relative_error, verdict_of
-from ..numerics.arrays import Flags, Floats, Indices, weighted_median
+from ..numerics.arrays import Floats, Indices, weighted_median
 from ..numerics.triplets import SAMPLE_SIZE, Triplets, sample_indices
 from ..structure import Structure
-from ..structure.outliers import MOST_SUSPECTS, rank_suspects
 from .model import Predictor
-from .scaling import Response
 
 _SAMPLED_GAPS = 4000
-_CELLS_AT_ONCE = 250_000
-_FAR = 4  # In median errors. A nearer value cannot be a suspect.
 
 
 def assess(
@@ -69,29 +65,3 @@ def _representative_rows(structure: Structure, predictor: Predictor, wanted: int
     order = np.argsort(errors, kind="stable")
     cumulative = gaps[order].cumsum()
     return np.asarray(order[np.searchsorted(cumulative, (np.arange(wanted) + 0.5) / wanted * cumulative[-1])])
-
-
-def find_suspects(
-    structure: Structure, cells: Triplets, response: Response, predictor: Predictor
-) -> tuple[Indices, Floats]:
-    """The suspects (n, 2) and their estimates (n,). Heavy-tailed noise keeps one from pulling its own estimate."""
-    batches = np.array_split(np.arange(len(cells)), len(cells) // _CELLS_AT_ONCE + 1)
-    far_in_batches = [batch[_are_far(structure, cells.take(batch), response, predictor)] for batch in batches]
-    far = cells.take(np.concatenate(far_in_batches))
-    estimates, median_errors = predictor.errors(structure, *far.positions)
-    if response.censored_at > -np.inf:  # Among counts, being one off is never a surprise.
-        median_errors = median_errors + cells.values[cells.values > 0].min()
-    if response.is_rating:
-        worst = np.argsort(-np.abs(far.values - estimates), kind="stable")[:MOST_SUSPECTS]
-    else:
-        largest = np.abs(cells.values).max() or 1.0
-        worst = rank_suspects(far.values / largest, estimates / largest, median_errors / largest)
-    return np.column_stack(far.take(worst).positions), estimates[worst]
-
-
-def _are_far(structure: Structure, cells: Triplets, response: Response, predictor: Predictor) -> Flags:
-    scores = response.scores(cells)
-    if response.is_rating:  # Any value on the scale is a fair opinion, and any well off it is a slip.
-        return (scores <= response.scale.lowest) | (scores >= response.scale.highest)
-    mean, sd = predictor.standard(structure, *cells.positions)
-    return np.abs(response.residuals(scores, mean)) > _FAR * predictor.calibration.median * sd

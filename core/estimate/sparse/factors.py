@@ -28,6 +28,7 @@ class TrainingSet:
     is_rating: bool  # Whether the values keep to a scale, so that their noise has no heavy tails.
     censored_at: float  # A cell at this score stands for some value at or below it; -inf if none does.
     zero: float  # The score of the value 0; or 0 where each column has a unit of its own.
+    confirmed: Indices  # The cells that keep their full weight, however far off they are.
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from ..numerics.triplets import CellSet, Triplets
 from ..observations import Observations
 from ..settings import Settings
 from ..structure import Structure, notes
-from .diagnostics import assess, find_suspects
+from .diagnostics import assess
 from .factors import FactorModel, SparseEstimator, TrainingSet
 from .holdout import Calibration, balance_variances, holdout_runs, scattered_holdout
 from .kriging import Kriging, with_empty_steps
@@ -47,23 +47,20 @@ def _fit(
     """A model whose totals are not yet summed."""
     response = choose_response(cells, structure.mixed_units, may_transform=METHODS[settings.method].adaptive)
     holdout = scattered_holdout(cells)
+    confirmed = np.empty(0, np.intp)
+    if observations.confirmed.any():
+        confirmed = np.flatnonzero(observations.confirmed[observations.cells.find(*cells.positions)[1]])
     validation, final = _fit_predictors(
-        structure, cells, response, holdout, estimator, settings, stage(progress, 0.03, 0.95)
+        structure, cells, response, holdout, confirmed, estimator, settings, stage(progress, 0.03, 0.95)
     )
     if len(holdout):
         accuracy = assess(structure, cells, final, validation, holdout)
-        progress(0.96)
-        suspects, implied = find_suspects(structure, cells, response, final)
     else:
         accuracy = Accuracy.untested(len(observations.columns), structure.mixed_units)
-        suspects = np.empty((0, 2), np.intp)
-        implied = np.empty(0)
     return SparseModel(
         structure=structure,
         accuracy=accuracy,
         notes=() if len(holdout) else (notes.TOO_SCATTERED,),
-        suspects=suspects,
-        implied=implied,
         predictor=final,
         observed=observations.cells,
         absent=observations.absent_cells,
@@ -77,6 +74,7 @@ def _fit_predictors(
     cells: Triplets,
     response: Response,
     holdout: Indices,
+    confirmed: Indices,
     estimator: SparseEstimator,
     settings: Settings,
     progress: Progress,
@@ -101,7 +99,8 @@ def _fit_predictors(
     # Only `svd` needs the score of 0, and it has a linear scale.
     zero = 0.0 if structure.mixed_units else float(-response.scale.centre / response.scale.sd)
     progress(0)
-    fits = estimator(TrainingSet(scores, hidden, response.is_rating, response.censored_at, zero), settings, progress)
+    training = TrainingSet(scores, hidden, response.is_rating, response.censored_at, zero, confirmed)
+    fits = estimator(training, settings, progress)
     if not len(holdout):
         return predictor(fits.validation), predictor(fits.final)
 

@@ -99,6 +99,7 @@ class SparseModel(Model):
         scores[_unfilled(structure.rows)[rows]] = -np.inf
         scores[:, _unfilled(structure.columns)] = -np.inf
         scores[self.observed.in_rows(rows)] = -np.inf
+        scores[self.suspect_cells.in_rows(rows)] = -np.inf
         scores[self.absent.in_rows(rows)] = -np.inf
         return scores
 

@@ -34,11 +34,8 @@ def choose_response(cells: Triplets, mixed_units: bool, may_transform: bool) -> 
     """Ratings stay as they are. Other values go on logs if `may_transform`, and effects then explain them better."""
     if not may_transform:
         return Response(_fitted_scale(cells, mixed_units, on_logs=False))
-    if not mixed_units and (ends := scale_ends(cells.values)):
-        scale = _fitted_scale(cells.with_values(cells.values.clip(*ends)), mixed_units=False, on_logs=False)
-        low, high = scale.forward(np.array(ends))
-        # A stray 55 among ratings counts as a little over 5.
-        return Response(replace(scale, lowest=float(low - 2), highest=float(high + 2)), is_rating=True)
+    if not mixed_units and scale_ends(cells.values):
+        return Response(_fitted_scale(cells, mixed_units=False, on_logs=False), is_rating=True)
     response = Response(_fitted_scale(cells, mixed_units, _logs_fit_better(cells, mixed_units)))
     if not mixed_units and cells.values.min() == 0:
         scores = response.scores(cells)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from core.estimate.ensemble import network, synthetic, training
+from core.estimate.ensemble import network, training
 
 
 @pytest.fixture(scope="module")
@@ -37,17 +37,3 @@ def test_the_same_gaps_give_the_same_weights(unseen):
 def test_weights_for_other_features_are_refused(unseen, change):
     with pytest.raises(RuntimeError, match="Train it again"):
         network.load_weights(change(unseen.feature_names))
-
-
-def test_training_discounts_a_typo_as_a_fit_does(salaries, monkeypatch):
-    truth, table = salaries()
-    given = ~np.isnan(table)
-    labels = tuple(f"school {k}" for k in range(25)), tuple(f"major {k}" for k in range(12))
-    slipped = truth.copy()
-    slipped[tuple(np.argwhere(given)[17])] *= 10
-
-    def features(values):
-        monkeypatch.setattr(training, "generate", lambda _: synthetic.SyntheticTable(values, given, ~given, *labels))
-        return training.training_gaps(0).arrays[0].astype(float)
-
-    np.testing.assert_allclose(features(slipped), features(truth), atol=0.01)
