@@ -14,7 +14,6 @@ class Page:
     def __init__(self, url: str) -> None:
         self._path, self._connection = urlsplit(url).path, HTTPConnection(urlsplit(url).netloc, timeout=120)
         self._id = secrets.token_hex(8)
-        self._panel = {"width": 500 + secrets.randbelow(300), "height": 500}  # No two windows are alike.
         self.errors: list[str] = []
         self.state: dict = {}
         self._take(self._ask("GET", ""))
@@ -31,7 +30,7 @@ class Page:
     def draw(self) -> None:
         """What follows news: the heatmap, and the words on the selected cell."""
         ids = self.state["ids"]
-        self._ask("GET", "/heatmap", **self._panel)
+        self._ask("GET", "/heatmap")
         self._ask("GET", "/cell", row=ids["rows"][0], column=ids["columns"][0])
 
     def pause(self) -> float:

@@ -17,7 +17,7 @@ from .outputs import cell_errors, check_dense, check_picks, filled, long_csv, pi
 from .pivoting import ROLES, roles_of
 from .ranking import Answer, Question, questions, ranked, write_ranking
 from .report import column_accuracy, overall_style, report
-from .settings import with_assumptions
+from .settings import SheetSettings, with_assumptions
 from .summing import summed
 from .table import Table
 from .task import Task
@@ -35,6 +35,7 @@ __all__ = [
     "Estimates",
     "MergePlan",
     "Question",
+    "SheetSettings",
     "Side",
     "Table",
     "Task",

@@ -126,7 +126,9 @@ class SheetPage:
 
     def heatmap(self):
         expect(self.page.locator("#plot .hm image").first).to_be_attached()
-        return self.page.evaluate("document.querySelector('#plot').data[0]")
+        return self.page.evaluate("JSON.parse(document.querySelector('#figure').text)") | {
+            "z": self.page.evaluate("plot.data[0].z")
+        }
 
     def link(self, name):
         self.button("Share").click()

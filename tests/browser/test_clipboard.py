@@ -63,8 +63,8 @@ def test_labels_stay_text_in_the_page_the_plot_and_the_clipboard(server, visit):
     body = {"rows": labels, "columns": labels[:2], "values": [[1, 2], [2, 4], [3, None], [-4, 8]]}
     sheet = visit(server.create(body)[0]).settled()
     expect(sheet.page.get_by_role("rowheader")).to_have_text(labels)
-    expect(sheet.page.locator("#plot .ytick text")).to_have_text(labels[::-1])
-    expect(sheet.page.locator("#grid a, #grid b, #plot .ytick a")).to_have_count(0)
+    expect(sheet.page.locator("#map-rows span")).to_have_text(labels)
+    expect(sheet.page.locator("#grid a, #grid b, #map a")).to_have_count(0)
     sheet.press("ControlOrMeta+a")
     text, html = sheet.copied()
     assert text.startswith("\t'=1+1\t<b>x</b>\n'=1+1\t1\t2\n")

@@ -4,64 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tabs import open_tab
-from tests.support import eventually, generated
+from tests.support import generated
 
 
 def example(server, visit, name):
     return visit(server.url + server.http.post(f"/sheets/examples/{name}").headers["Location"]).settled()
-
-
-def axis_range(sheet):
-    return sheet.page.evaluate("plot.layout.yaxis.range")
-
-
-def drag_to_zoom(sheet):
-    box, mouse = sheet.page.locator("#plot .nsewdrag").bounding_box(), sheet.page.mouse
-    mouse.move(box["x"] + 5, box["y"] + 5)
-    mouse.down()
-    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
-    mouse.up()
-    expect(sheet.button("Zoom out")).to_be_visible()
-
-
-def test_a_viewer_sees_the_senders_view_order_colours_and_zoom(server, visit):
-    sheet = example(server, visit, "salaries")
-    plain = sheet.heatmap()
-    for label, value in (("Show", "surprise"), ("Colour", "column"), ("Order", "average")):
-        sheet.page.get_by_label(label, exact=True).select_option(value)
-    eventually(lambda: sheet.heatmap()["y"] != plain["y"])
-    drag_to_zoom(sheet)
-    viewer = visit(sheet.link("view"))
-    assert viewer.heatmap()["z"] == sheet.heatmap()["z"] != plain["z"]
-    assert axis_range(viewer) == pytest.approx(axis_range(sheet), abs=0.01)
-    expect(viewer.page.get_by_label("Show", exact=True)).to_have_value("surprise")
-
-
-def test_a_zoom_survives_an_edit_until_it_is_undone(server, visit):
-    sheet = example(server, visit, "salaries")
-    before = sheet.heatmap()["z"]
-    drag_to_zoom(sheet)
-    zoomed = axis_range(sheet)
-    sheet.enter(0, 0, "80000")
-    eventually(lambda: sheet.heatmap()["z"] != before)
-    assert axis_range(sheet) == pytest.approx(zoomed, abs=0.01)
-    sheet.enter(25, 0, "70000")
-    eventually(lambda: len(sheet.heatmap()["y"]) == 26)
-    assert axis_range(sheet) == pytest.approx(zoomed, abs=0.01)
-    sheet.page.locator("#plot .nsewdrag").dblclick()
-    eventually(lambda: axis_range(sheet) == [25.5, -0.5])
-    drag_to_zoom(sheet)
-    sheet.button("Zoom out").click()
-    eventually(lambda: axis_range(sheet) == [25.5, -0.5])
-    assert "zoom" not in sheet.page.url
-
-
-def test_the_heatmap_outlines_the_cell_selected_in_the_grid(sheet):
-    sheet.heatmap()
-    sheet.click(2, 1)
-    box = sheet.page.locator("#plot-cursor").bounding_box()
-    sheet.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(sheet.page.locator("#plot .hovertext")).to_contain_text(re.compile("South.*Art.*41"))
 
 
 def test_why_follows_the_selection_and_a_viewer_finds_the_swaying_value(sheet, visit):

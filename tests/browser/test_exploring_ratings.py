@@ -52,8 +52,8 @@ def test_the_heatmap_follows_the_grid_or_gives_an_overview(visit, links):
     sheet.page.evaluate("scroller.scrollTo(0, 28 * 1000)")
     expect(sheet.page.locator(".legend")).to_contain_text("Rows 1,001 to 1,028")
     sheet.button("Overview").click()
-    eventually(lambda: len(sheet.heatmap()["y"]) == 60)
-    counts = re.findall(r"on average, of ([\d,]+)", str(sheet.heatmap()["hovertext"]))
+    eventually(lambda: len(sheet.heatmap()["rows"]["ids"]) == 60)
+    counts = re.findall(r"on average, of ([\d,]+)", str(sheet.heatmap()["texts"]))
     assert 59_000 < sum(map(int, counts)) <= 60_000
 
 

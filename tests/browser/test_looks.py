@@ -49,7 +49,7 @@ def test_numeric_labels_get_equal_columns_and_three_kinds_of_cell_differ(server,
     body = {"rows": list("abcd"), "columns": ["1", "2", "10", "11+"]}
     sheet = visit(server.create(body | {"values": [[0, 1, 2, 3], [1, None, 3, 4], [2, 3, 4, 5], [None] * 4]})[0])
     sheet.settled().until("return document.querySelector('#plot').textContent.includes('≈')")
-    ticks = sheet.page.locator("#plot .xtick text")
+    ticks = sheet.page.locator("#map-columns span")
     expect(ticks).to_have_text(body["columns"])
     middles = [(box := tick.bounding_box())["x"] + box["width"] / 2 for tick in ticks.all()]
     assert [middles[2] - middles[1], middles[3] - middles[2]] == pytest.approx([middles[1] - middles[0]] * 2, abs=1.5)
@@ -60,33 +60,9 @@ def test_numeric_labels_get_equal_columns_and_three_kinds_of_cell_differ(server,
         "false,normal",
         "true,italic",
     ]
-    drawn = sheet.heatmap()
-    assert (drawn["text"][0][0], drawn["text"][3][0], drawn["text"][1][1][0]) == ("0", "", "≈")
-    assert not re.search("nan|null", str(drawn["hovertext"]), re.IGNORECASE)
-
-
-@pytest.mark.parametrize("shape", [(3, 3), (201, 41)])
-def test_pointing_at_the_heatmap_names_a_cell_and_a_click_selects_it(server, visit, shape):
-    body, (row, column) = generated(*shape, known=1), (size // 2 for size in shape)
-    body["values"][row][column] = None
-    sheet = visit(server.create(body)[1]).settled()
-    sheet.until("return document.querySelector('#plot').data?.length")
-    area = sheet.page.locator("#plot .nsewdrag")
-    area.hover()
-    expect(sheet.page.locator("#plot .hovertext, #plot-hover:visible")).to_contain_text(
-        re.compile(r"School .*Major .*\d,\d{3} e")
-    )
-    area.click()
-    expect(sheet.selection).to_contain_text(body["columns"][column])
-
-
-@pytest.mark.parametrize(("kind", "start"), [("PNG", b"\x89PNG"), ("SVG", b"<svg")])
-def test_the_heatmap_downloads_as_an_image_and_has_no_cloud_button(sheet, kind, start):
-    sheet.heatmap()
-    expect(sheet.page.locator("#plot .modebar-btn")).to_have_count(0)
-    with sheet.page.expect_download() as download:
-        sheet.button(f"Download as {kind}").click()
-    assert download.value.path().read_bytes().startswith(start)
+    drawn = sheet.heatmap()["texts"]
+    assert (drawn["shown"][0][0], drawn["shown"][3][0], drawn["shown"][1][1][0]) == ("0", "", "≈")
+    assert not re.search("nan|null", str(drawn["hover"]), re.IGNORECASE)
 
 
 def test_no_tab_is_wider_than_a_phone(server, visit):

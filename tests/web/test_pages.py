@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import numpy as np
-import plotly.graph_objects as go
 import pytest
 
 from tests.support import ROOT, generated
@@ -25,8 +24,9 @@ def figure(server, url):
     return json.loads(re.search(r'id="figure">(.*)</script>', server.http.get(f"{url}/heatmap").text)[1])
 
 
-def levels(trace):
-    return np.frombuffer(base64.b64decode(trace["z"]["bdata"]), "f4").reshape(len(trace["y"]), -1)
+def levels(drawn):
+    found = np.frombuffer(base64.b64decode(drawn["levels"]), np.uint8).reshape(len(drawn["rows"]["ids"]), -1)
+    return np.where(found == 255, np.nan, found / 254)
 
 
 def set_setting(server, url, name, text):
@@ -93,28 +93,28 @@ def test_a_typo_is_flagged_and_kept_off_the_colour_scale(server):
     url = server.create(body)[0]
     assert "School AAA / Major AAA" in " ".join(server.table(url)["notes"])
     assert server.http.get(url).text.count('class="suspect"') == 1
-    assert np.nanmedian(levels(figure(server, url)["data"][0])) > 0.2
+    assert np.nanmedian(levels(figure(server, url))) > 0.2
 
 
 def test_totals_are_kept_off_the_colour_scale(server):
     url = opened(server, ",A,B,C,Total\na,1,2,3,6\nb,2,4,6,12\nc,3,6,9,18\nd,4,8,12,24\ne,2,4,,")
-    assert levels(figure(server, url)["data"][0])[3, 2] == 1
+    assert levels(figure(server, url))[3, 2] == 1
 
 
 @pytest.mark.parametrize("text", [",A,B\na,1,2\nb,3,4", ",A,B\na,0,0\nb,0,", ",A\na,7", ",A,B\na,-1e99,1e-99\nb,5,"])
 def test_odd_tables_draw_and_export(server, text):
     url = opened(server, text)
-    assert len(figure(server, url)["data"]) >= 1
+    assert not np.isnan(levels(figure(server, url))).all()
     for path in ("", "/methods", "/ranking", "/checks", "/table.xlsx", "/long.csv", "/cell?row=1&column=3"):
         assert server.http.get(url + path).status_code == 200
 
 
-@pytest.mark.parametrize("shape", [(3, 3), (30, 15), (200, 40)])
-def test_the_figure_is_one_that_plotly_accepts(server, shape):
+@pytest.mark.parametrize("shape", [(3, 3), (200, 40)])
+def test_the_heatmap_marks_every_estimate_at_any_size(server, shape):
     url = server.create(generated(*shape))[0]
-    server.table(url)
-    drawn = figure(server, url)
-    assert go.Figure(drawn["data"], drawn["layout"] | drawn["image"]).data[0].type == "heatmap"
+    estimated = np.array(server.table(url)["estimated"])
+    marks = np.unpackbits(np.frombuffer(base64.b64decode(figure(server, url)["estimates"]), np.uint8))
+    assert (marks[: estimated.size] == estimated.ravel()).all()
 
 
 def test_a_large_table_sends_only_the_window_in_view(server):

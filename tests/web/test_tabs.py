@@ -76,7 +76,7 @@ def test_every_tab_answers_for_an_odd_table(server, text):
         of_cell = [f"why?sway={row}-{column}", "ranking?cells=estimated", "ranking?rank=column"]
         for question in of_cell + QUESTIONS * ((row, column) == cells[0]):
             page = finished(server, f"{url}/{question}&row={row}&column={column}")
-            said = re.sub(r'"bdata": "[^"]*"', "", page)
+            said = re.sub(r'"(levels|estimates)": "[^"]*"', "", page)
             assert not re.search(r"\b(nan|inf|Infinity)\b|could not be worked out", said, re.IGNORECASE), question
 
 
@@ -97,7 +97,7 @@ def test_the_page_and_the_library_give_the_same_answers(server):
         *(body["rows"][other] for other, _ in result.why(row, column).similar),
         f"{body['rows'][i]} / {body['columns'][j]}",
     ]
-    assert figure(server, f"{url}/heatmap?order=similar")["data"][0]["y"] == [f"#{i + 1}" for i in result.order()]
+    assert figure(server, f"{url}/heatmap?order=similar")["rows"]["ids"] == [i + 1 for i in result.order()]
 
 
 def test_the_figures_shown_under_why_add_up_to_the_estimate_shown(server):
@@ -115,7 +115,7 @@ def test_each_view_colours_its_own_cells(server):
     url, gaps = server.create(body)[1], np.isnan(np.array(body["values"], float))
     server.table(url)
     entered, doubt, surprise, by_column = (
-        levels(figure(server, f"{url}/heatmap?{question}")["data"][0])
+        levels(figure(server, f"{url}/heatmap?{question}"))
         for question in ("view=entered", "view=uncertainty", "view=surprise", "colour=column")
     )
     assert (np.isnan(entered) == gaps).all()
@@ -134,7 +134,7 @@ def test_what_is_left_out_or_does_not_exist_is_in_no_ranking_and_on_no_scale(ser
     mark(server, url, kind="mark_cells", rows=[1], columns=[7], mark="left_out")
     ranked = finished(server, f"{url}/ranking?rank=row&row=1&column=8").partition("</ol>")[0]
     assert texts(ranked, r'class="goes"[^>]*>([^<]+)<') == ["C", "A"]
-    assert levels(figure(server, f"{url}/heatmap")["data"][0])[2, 2] == 1
+    assert levels(figure(server, f"{url}/heatmap"))[2, 2] == 1
     assert "is not ranked" in finished(server, f"{url}/ranking?rank=row&row=5&column=8")
 
 
@@ -147,7 +147,7 @@ def test_weak_estimates_that_are_left_blank_are_not_ranked(server):
 
 def test_labels_stay_text_in_every_tab(server):
     url = opened(server, ",<i>A</i>,B,C\n<i>a</i>,1,2,\n<i>b</i>,2,3,5\nc,,4,6\nd,3,5,8")
-    for question in ("heatmap?", "heatmap/hover?", "why?sway=1-7", "ranking?", "checks?", "methods?inside=sgd"):
+    for question in ("heatmap?", "why?sway=1-7", "ranking?", "checks?", "methods?inside=sgd"):
         page = finished(server, f"{url}/{question}&row=1&column=7")
         assert "i\\u0026gt;a" in page or "i&gt;a" in page
         assert "<i>" not in page
@@ -156,7 +156,6 @@ def test_labels_stay_text_in_every_tab(server):
 def test_the_heatmap_and_the_grid_sort_labels_alike(server):
     table = {"rows": ["0.5", "-5", "0.25", "-10"], "columns": ["A", "B"], "values": [[1, 2], [2, 3], [3, 4], [4, None]]}
     url = server.http.post("/api/sheets", json=table).json()["edit_url"]
-    drawn = figure(server, f"{url}/heatmap?order=label")["layout"]["yaxis"]["labelalias"]
-    lines = figure(server, f"{url}/heatmap?order=label")["data"][0]["y"]
+    drawn = figure(server, f"{url}/heatmap?order=label")["rows"]["labels"]
     mark(server, url, kind="sort", side="rows", by=0, descending=False)
-    assert [drawn[line] for line in lines] == server.table(url)["rows"] == ["-10", "-5", "0.25", "0.5"]
+    assert drawn == server.table(url)["rows"] == ["-10", "-5", "0.25", "0.5"]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from itertools import count, pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +11,33 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Scope = Literal["table", "column", "row"]  # What has a colour scale to itself.
-Palette = tuple[str, str]  # The colours on a light page, and on a dark one.
+
+
+class Palette(NamedTuple):
+    """The colours of a scale from low to high, on a light page and on a dark one."""
+
+    light: list[str]
+    dark: list[str]
+
+    @classmethod
+    def of(cls, light: str, dark: str) -> "Palette":
+        """From colours with spaces between them."""
+        return cls(light.split(), dark.split())
+
 
 # Lightness changes steadily from the quiet end, so the order survives any kind of colour blindness.
-VALUES: Palette = ("#f3f8d8 #c3e6c0 #7cc9bf #3ba3c3 #2a71b5 #2b4499 #1b2259",) * 2
-UNCERTAINTY: Palette = (
-    "#fdf0d5 #f9c784 #ee8a5b #c8506b #862e7a #40175e",
-    "#33284d #6b3478 #b04a74 #e57a5e #f7b872 #fdeab8",
+# No colour is close to the page's own, which is that of a blank cell.
+VALUES = Palette.of(
+    "#eaf3bd #bce3b5 #7cc9bf #3ba3c3 #2a71b5 #2b4499 #1b2259",
+    "#35418f #2f64b0 #2b8cbe #3fb0bd #7ccbb4 #bce3b0 #f3f6c3",
 )
-DIVERGING: Palette = (
-    "#9a4a06 #dd8a2e #f6cf9b #f1f1f1 #a9cfe8 #4b93c9 #17508f",
-    "#ffc680 #d9862c #7d5226 #2c303a #2b5680 #4b93c9 #a9d6f7",
+UNCERTAINTY = Palette.of(
+    "#fce8bf #f9c784 #ee8a5b #c8506b #862e7a #40175e",
+    "#4d3680 #7d3a88 #b04a74 #e57a5e #f7b872 #fdeab8",
+)
+DIVERGING = Palette.of(
+    "#9a4a06 #dd8a2e #f6cf9b #e8e8e8 #a9cfe8 #4b93c9 #17508f",
+    "#ffc680 #d9862c #8f6232 #494e5a #36648f #4b93c9 #a9d6f7",
 )
 _HEAVY_TAIL = 30  # The largest value over the median.
 
@@ -33,6 +50,18 @@ class Colouring:
     ticks: dict[float, str]
     is_log: bool = False
 
+    def spaced_ticks(self, bar_letters: int) -> dict[float, str]:
+        """The ticks that do not touch each other under a bar that is this many letters long."""
+        ticks = sorted(self.ticks.items())
+
+        def start(level: float, text: str) -> float:
+            return level * (bar_letters - len(text))  # A label slides from left-aligned to right-aligned.
+
+        spacings = (ticks[::step] for step in count(1))
+        return dict(
+            next(kept for kept in spacings if all(start(*a) + len(a[1]) + 0.5 <= start(*b) for a, b in pairwise(kept)))
+        )
+
 
 def linear_width(sample: Floats) -> float | None:
     """For heavy-tailed values, the size below which an asinh scale should be linear. None for other values."""
@@ -44,9 +73,9 @@ def sequential(values: Floats, counted: Flags, show: Callable[[float], str], sco
     """From low to high. Only the `counted` cells set the ends of the scale; the others are clipped to them."""
     counted = _present(values, counted)
     if scope == "column":
-        return Colouring(_levels_by_column(values, counted), {0.06: "Low for<br>its column", 0.94: "High"})
+        return Colouring(_levels_by_column(values, counted), {0: "Low for its column", 1: "High"})
     if scope == "row":
-        return Colouring(_levels_by_column(values.T, counted.T).T, {0.06: "Low for<br>its row", 0.94: "High"})
+        return Colouring(_levels_by_column(values.T, counted.T).T, {0: "Low for its row", 1: "High"})
     sample = values[counted]
     low = sample.min()
     high = sample.max()
@@ -57,7 +86,7 @@ def sequential(values: Floats, counted: Flags, show: Callable[[float], str], sco
             return _between(np.arcsinh(numbers / width), np.arcsinh(low / width), np.arcsinh(high / width))
         return _between(numbers, low, high)
 
-    ticks = _powers_of_ten(width, np.abs(sample).max()) if width else _round_steps(low, high)
+    ticks = _powers_of_ten(width, np.abs(sample).max()) if width else round_steps(low, high, 6)
     ticks = ticks[(low <= ticks) & (ticks <= high)]
     labels = dict(zip(levels(ticks).tolist(), map(show, ticks.tolist()), strict=True))
     return Colouring(levels(values), labels, is_log=bool(width))
@@ -94,13 +123,15 @@ def _present(values: Floats, counted: Flags) -> Flags:
     return counted & present if (counted & present).any() else present
 
 
-def _round_steps(low: float, high: float) -> Floats:
+def round_steps(low: float, high: float, most: int) -> Floats:
+    """Round numbers from `low` to `high`, with at most `most` steps between them."""
     if low == high:
         return np.array([low])
-    power = 10 ** np.floor(np.log10((high - low) / 6))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * 6 >= high - low)
-    steps: Floats = (np.floor(low / step) + np.arange(8)) * step
-    return steps
+    power = 10 ** np.floor(np.log10((high - low) / most))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * most >= high - low)
+    steps: Floats = (np.ceil(low / step) + np.arange(most + 1)) * step
+    inside = steps[steps <= high]
+    return inside if len(inside) > 1 or most > 10 else round_steps(low, high, most + 1)
 
 
 def _powers_of_ten(least: float, most: float) -> Floats:

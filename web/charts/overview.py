@@ -7,9 +7,7 @@ import numpy as np
 
 from ..bridge import formats, sheets
 from . import colours
-from .heatmap import Heatmap, cell_trace
-from .layout import colour_scales, image_layout, page_layout
-from .text import wrapped
+from .heatmap import Heatmap, Lines, Texts
 
 _MOST_BINS = {"rows": 60, "columns": 50}
 
@@ -27,9 +25,8 @@ def overview(
     estimates: sheets.Estimates | None,
     lines: dict[sheets.Side, Sequence[int]],
     order: str,
-    width: int,
 ) -> Heatmap | None:
-    """The overview of the lines with these ids, for a panel `width` pixels wide. None if they hold no value."""
+    """The overview of the lines with these ids. None if they hold no value."""
     row_places = _places(table, estimates, "rows", lines["rows"])
     column_places = _places(table, estimates, "columns", lines["columns"])
     counted = table.fitted & (row_places >= 0) & (column_places >= 0)
@@ -50,19 +47,18 @@ def overview(
     block_of_value = rows.of_value * shape[1] + columns.of_value
     counts = np.bincount(block_of_value, minlength=shape[0] * shape[1]).reshape(shape)
     means = _means(values, block_of_value, counts.size).reshape(shape)
-    hover = [
-        [f"{row}<br>{column}<br>{_average(means[i, j], counts[i, j], style)}" for j, column in enumerate(columns.names)]
-        for i, row in enumerate(rows.names)
-    ]
+    hover = [[_average(means[i, j], counts[i, j], style) for j in range(shape[1])] for i in range(shape[0])]
     # A block of one or two values would set the ends of the scale by luck.
     colouring = colours.sequential(means, counts >= np.median(counts), lambda tick: style.roughly(tick, 12), "table")
-    figure = {
-        "data": [cell_trace(rows.first_lines, columns.first_lines, colouring.levels, hover)],
-        "layout": page_layout(table, rows.first_lines, columns.first_lines, colouring.ticks, width),
-        "image": image_layout(table, key),
-        "scales": colour_scales(colours.VALUES),
-    }
-    return Heatmap(figure, "", key)
+    return Heatmap(
+        Lines(rows.first_lines, rows.names),
+        Lines(columns.first_lines, columns.names),
+        colouring,
+        colours.VALUES,
+        is_estimate=np.zeros(shape, bool),
+        note=key,
+        texts=Texts([], hover),
+    )
 
 
 def _places(
@@ -92,7 +88,7 @@ def _bins(
     first_lines = [lines[group[0]] for group in groups]
     sizes = [len(group) for group in groups]
     names = [
-        wrapped(axis.label(first)) + (f" and {formats.counted(size - 1, 'more ' + side[:-1])}" if size > 1 else "")
+        axis.label(first) + (f" and {size - 1:,} more" if size > 1 else "")
         for first, size in zip(first_lines, sizes, strict=True)
     ]
     bin_of_line = np.repeat(np.arange(len(groups)), sizes)[np.argsort(arranged)]

@@ -1,21 +1,25 @@
 """The Heatmap tab: which lines it draws, in what order, and in which view."""
 
+import re
 from collections.abc import Sequence
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 from flask import Blueprint, abort, render_template, request
 
 from ..bridge import formats, insights, sheets
 from ..charts.colours import Scope
-from ..charts.heatmap import heatmap
+from ..charts.heatmap import Heatmap, Lines, counted_cells, usual_scope
 from ..charts.overview import overview
+from ..charts.sequence import line_chart, sequence_side
 from ..parts.grid import visible
 from .exploration import Exploration, chosen, selected
-from .heatmap_views import VIEWS, ValuesView
+from .heatmap_views import VIEWS, ResidualView, ValuesView
 
 blueprint = Blueprint("heatmap", __name__)
 MAX_CELLS = 300_000  # Past this, the heatmap draws a window or an overview.
+_TEXTS_UP_TO_CELLS = 2_500  # Past this, the page asks for the texts of the cells in view.
+_MOST_TEXTS = 20_000
 _WINDOW = {"rows": ("top", 28), "columns": ("left", 18)}  # The parameter for its start, and its length.
 _FILTERS = ("find_rows", "find_columns", "hide_empty")
 _ORDERS = {"entered": "As entered", "average": "By average", "label": "By label", "similar": "Similar together"}
@@ -35,12 +39,12 @@ def show() -> str:
     extent = chosen("extent", ["overview"], "window") if shape[0] * shape[1] > MAX_CELLS else "whole"
     orders = {order: name for order, name in _ORDERS.items() if order != "similar" or extent != "overview"}
     order = chosen("order", orders, "entered")
-    by_unit = "row" if table.cell_styles.by_row else "column" if mixed_units else "table"
-    colour = cast(Scope, chosen("colour", get_args(Scope), "table" if view == "surprise" else by_unit))
+    usual = "table" if view == "surprise" else usual_scope(table, estimates)
+    colour = cast(Scope, chosen("colour", get_args(Scope), usual))
     window = {side: _window(side, len(ids)) for side, ids in lines.items()} if extent == "window" else {}
 
     if extent == "overview":
-        drawing = overview(table, estimates, lines, order, _pixels("width"))
+        drawing = overview(table, estimates, lines, order)
     else:
         lines |= {side: lines[side][places.start : places.stop] for side, places in window.items()}
         block = sheets.Block(table, estimates, lines["rows"], lines["columns"])
@@ -48,10 +52,12 @@ def show() -> str:
             rows = _ordered(block, "rows", order, mixed_units)
             columns = _ordered(block, "columns", order, mixed_units)
             block = sheets.Block(table, estimates, rows, columns)
-        drawing = heatmap(VIEWS[view](sheet, block), colour, _pixels("width"), _pixels("height"))
+        drawing = _heatmap(VIEWS[view](sheet, block), colour)
     return render_template(
         "tabs/heatmap.html",
         heatmap=drawing,
+        figure=drawing and drawing.for_page(table.settings),
+        sequence=sequence_side(estimates) if extent == "whole" else None,
         views=[(name, kind.name) for name, kind in VIEWS.items()],
         if_empty=VIEWS[view].if_empty,
         zoom=[order, extent, window, *map(request.args.get, _FILTERS)],  # A zoom lasts while these stay the same.
@@ -62,20 +68,51 @@ def show() -> str:
     )
 
 
-@blueprint.get("/heatmap/hover")
-def hover() -> str:
-    """The words of one cell, for a figure that is too large to carry those of every cell."""
+@blueprint.get("/heatmap/texts")
+def texts() -> dict[str, Any]:
+    """The words of the cells where the lines with the ids in `rows` and `columns` cross."""
     sheet = Exploration()
-    row, column = selected()
-    if row not in sheet.table.rows or column not in sheet.table.columns:
+    ids = {side: [*map(int, re.findall("[0-9]{1,16}", request.args.get(side, "")))] for side in sheets.SIDES}
+    if not 0 < len(ids["rows"]) * len(ids["columns"]) <= _MOST_TEXTS:
+        abort(400, f"Ask for 1 to {_MOST_TEXTS:,} cells.")
+    if any(line not in sheet.table.axis(side) for side in sheets.SIDES for line in ids[side]):
         abort(400, "There is no such cell.")
-    view = VIEWS[chosen("view", VIEWS, "values")] if sheet.is_current else ValuesView
-    _, words = view(sheet, sheets.Block(sheet.table, sheet.fit.estimates, [row], [column])).texts()
-    return words[0][0]
+    view = VIEWS[chosen("view", VIEWS, "values")]
+    if view is ResidualView and not sheet.is_current:
+        abort(409, "The estimates are being updated.")
+    block = sheets.Block(sheet.table, sheet.fit.estimates, ids["rows"], ids["columns"])
+    return view(sheet, block).texts()._asdict()
 
 
-def _pixels(name: str) -> int:
-    return min(max(request.args.get(name, 600, int), 200), 4000)
+@blueprint.get("/heatmap/line")
+def line() -> dict[str, Any]:
+    """The selected row along the columns' steps, or the selected column along the rows'."""
+    sheet = Exploration()
+    estimates = sheet.fit.estimates
+    side = sequence_side(estimates)
+    row, column = selected()
+    chosen_line, axis = (row, sheet.table.rows) if side == "columns" else (column, sheet.table.columns)
+    if estimates is None or side is None or chosen_line not in axis:
+        return {"label": "", "points": [], "ticks": []}
+    return line_chart(sheet.table, estimates, side, chosen_line)
+
+
+def _heatmap(view: ValuesView, scope: Scope) -> Heatmap | None:
+    """None if there is nothing to draw."""
+    if np.isnan(view.numbers).all():
+        return None
+    block = view.block
+    texts = view.cached_texts() if view.numbers.size <= _TEXTS_UP_TO_CELLS else None
+    return Heatmap(
+        Lines.of(block.table.rows, block.rows),
+        Lines.of(block.table.columns, block.columns),
+        view.colouring(view.numbers, counted_cells(block), scope),
+        view.palette,
+        view.is_marked,
+        view.key,
+        texts,
+        letters=max(len(text) for line in texts.shown for text in line) if texts else block.table.longest_number + 2,
+    )
 
 
 def _window(side: sheets.Side, length: int) -> range:

@@ -5,8 +5,8 @@ import numpy as np
 from ..bridge import cached_property, formats, sheets
 from ..charts import colours
 from ..charts.colours import Colouring, Flags, Floats, Palette, Scope
-from ..charts.heatmap import TextGrid
-from ..charts.text import CellText, cell_text, signed, wrapped
+from ..charts.heatmap import Texts, estimated_cells
+from ..charts.text import CellText, cell_text, signed
 from ..parts.cache import cached_render
 from .exploration import Exploration
 
@@ -29,25 +29,26 @@ class ValuesView:
         """(rows, columns): what each cell's colour shows; NaN for a blank."""
         return self.block.completed
 
-    def colouring(self, scope: Scope) -> Colouring:
-        """Where the numbers sit on one colour scale, or on one for each column or row."""
-        return colours.sequential(self.numbers, self._counted(), self._tick, scope)
+    @property
+    def is_marked(self) -> Flags:
+        """The cells that are marked as estimates."""
+        return estimated_cells(self.block) & ~np.isnan(self.numbers) & self.marks_estimates
 
-    def texts(self) -> tuple[TextGrid, TextGrid]:
-        """What each cell shows, and what hovering over it says."""
-        table = self.block.table
-        column_labels = [wrapped(table.columns.label(column)) for column in self.block.columns]
-        shown = []
-        hover = []
+    def colouring(self, numbers: Floats, counted: Flags, scope: Scope) -> Colouring:
+        """Where numbers of this view sit on one colour scale, or on one for each column or row."""
+        return colours.sequential(numbers, counted, self._tick, scope)
+
+    def texts(self) -> Texts:
+        """What each cell shows, and what pointing at it says."""
+        texts = Texts([], [])
         for i, (row, cells) in enumerate(zip(self.block.rows, self.block.cells, strict=True)):
-            row_label = wrapped(table.rows.label(row))
-            styles = [self.sheet.style((row, column)) for column in self.block.columns]
-            texts = [self._text(cell, styles[j], (i, j)) for j, cell in enumerate(cells)]
-            shown.append([text.shown for text in texts])
-            hover.append([f"{row_label}<br>{column_labels[j]}<br>{text.hover}" for j, text in enumerate(texts)])
-        return shown, hover
+            styles = [self.block.table.style_at((row, column)) for column in self.block.columns]
+            line = [self._text(cell, styles[j], (i, j)) for j, cell in enumerate(cells)]
+            texts.shown.append([text.shown for text in line])
+            texts.hover.append([text.hover for text in line])
+        return texts
 
-    def cached_texts(self) -> tuple[TextGrid, TextGrid]:
+    def cached_texts(self) -> Texts:
         """`texts`, worked out by the first of the pages that show this state of the sheet."""
         lines = tuple(self.block.rows), tuple(self.block.columns)
         return cached_render(self.sheet.fit, self.numbers.size, self.name, *lines, caller=self.texts)
@@ -61,13 +62,6 @@ class ValuesView:
 
     def _tick(self, number: float) -> str:
         return self._style.roughly(number, 12)
-
-    def _counted(self) -> Flags:
-        """The cells that set the ends of the scale. Totals and likely typos would wash out every other cell."""
-        suspects = self.block.estimates.suspects() if self.block.estimates else {}
-        if not suspects:
-            return self.block.comparable
-        return self.block.comparable & ~self.block.marked(*zip(*suspects, strict=True))
 
 
 class EnteredView(ValuesView):
@@ -128,10 +122,10 @@ class ResidualView(ValuesView):
         is_rounding = np.abs(residuals) <= 1e-6 * abs(effects.level) + 1e-6 * effects.residual_sd
         return np.where(comparable, np.where(is_rounding, 0, residuals), np.nan)
 
-    def colouring(self, scope: Scope) -> Colouring:
+    def colouring(self, numbers: Floats, counted: Flags, scope: Scope) -> Colouring:
         """Above and below what is expected, in two colours."""
         has_no_unit = self.sheet.insights.mixed_units or self.sheet.insights.effects.are_shifted
-        return colours.diverging(self.numbers, self._counted(), None if has_no_unit else self._tick, scope)
+        return colours.diverging(numbers, counted, None if has_no_unit else self._tick, scope)
 
     @cached_property
     def _codes(self) -> tuple[sheets.axis.Indices, sheets.axis.Indices]:

@@ -6,6 +6,7 @@ import "./export.js";
 import "./import.js";
 import "./records.js";
 import "./withheld.js";
+import "./panes.js";
 import { drawCells, drawSelection, highlight, needsDrawing } from "../grid/draw.js";
 import { isEditing, placeEditor, returnFocus } from "../grid/editor.js";
 import { turnKeys } from "../grid/keys.js";

@@ -6,7 +6,7 @@ import { $, delegate, on, remember, remembered } from "../page.js";
 import { isSaved } from "../sheet/outbox.js";
 import { failure, oneAtATime, send } from "../sheet/requests.js";
 import { startControls } from "./controls.js";
-import { drawPlot, loadPlotly, plotSize, showPlot, startPlot } from "./plot.js";
+import { drawPlot, loadPlotly, showPlot, startPlot } from "../heatmap/main.js";
 
 const SETTLE_MS = 120; // The grid comes first: drawing would hold up the next keystroke.
 const PENDING_MS = 350;
@@ -26,7 +26,7 @@ function question() {
   delete choices.at; // The tab's own address has it.
   const { rows: row, columns: column } = activeIds();
   const { rows, columns } = inView();
-  return { ...choices, ...filters(), ...plotSize(), row, column, top: rows.start, left: columns.start };
+  return { ...choices, ...filters(), row, column, top: rows.start, left: columns.start };
 }
 
 const load = oneAtATime(async () => {
@@ -108,6 +108,6 @@ export function startTabs() {
   on("answered", () => current.dataset.tab === "methods" && loadSoon());
   on("selected", () => FOLLOW_SELECTION.includes(current.dataset.tab) && loadSoon());
   scroller.addEventListener("scroll", () => $("#figure[data-extent=window]") && loadSoon(), { passive: true });
-  startPlot(loadSoon);
+  startPlot();
   open(current);
 }
