@@ -149,7 +149,7 @@ def test_labels_stay_text_in_every_tab(server):
     url = opened(server, ",<i>A</i>,B,C\n<i>a</i>,1,2,\n<i>b</i>,2,3,5\nc,,4,6\nd,3,5,8")
     for question in ("heatmap?", "why?sway=1-7", "ranking?", "checks?", "methods?inside=sgd"):
         page = finished(server, f"{url}/{question}&row=1&column=7")
-        assert "i\\u0026gt;a" in page or "i&gt;a" in page
+        assert "i\\u003ea" in page or "i&gt;a" in page
         assert "<i>" not in page
 
 

@@ -108,7 +108,7 @@ function followSelection() {
   if (!isDrawn()) return;
   placeCursor();
   highlight(activeIds());
-  if (map.extent === "whole") reveal(selectedPlace());
+  if (map.extent === "whole" && !zoom) reveal(selectedPlace()); // A zoom stays where it was put.
   drawLine();
 }
 
