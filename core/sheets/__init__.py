@@ -16,7 +16,7 @@ from .nouns import nouns
 from .outputs import cell_errors, check_dense, check_picks, filled, long_csv, picks, without_spare
 from .pivoting import ROLES, roles_of
 from .ranking import Answer, Question, questions, ranked, write_ranking
-from .report import column_accuracy, overall_style, report
+from .report import column_accuracy, overall_style, report, typical_error
 from .settings import SheetSettings, with_assumptions
 from .summing import summed
 from .table import Table
@@ -66,6 +66,7 @@ __all__ = [
     "restore",
     "roles_of",
     "summed",
+    "typical_error",
     "with_assumptions",
     "without_estimates",
     "without_spare",

@@ -9,7 +9,7 @@ from threading import Condition
 import numpy as np
 from cachetools import LRUCache, cached
 
-from ..estimate import MAX_CELLS
+from ..estimate import MAX_CELLS, Accuracy
 from ..formats import ABSENT, ANY_DECIMALS, Mark, Style, counted
 from .axis import SIDES
 from .block import Block
@@ -85,27 +85,42 @@ def overall_style(table: Table) -> Style:
     return Style(unit, ANY_DECIMALS if ANY_DECIMALS in decimals else max(decimals), table.settings.decimal)
 
 
+def typical_error(table: Table, accuracy: Accuracy) -> str:
+    """The one figure for how far off the estimates are, wherever it is shown; "" if there is none."""
+    if accuracy.verdict == "too_few":
+        return ""
+    if accuracy.mixed_units or accuracy.miss is None:
+        return _percent(accuracy.relative_miss)
+    return _distance(overall_style(table), accuracy.miss)
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
 def _accuracy(table: Table, estimates: Estimates) -> tuple[str, str]:
     """The sentence on the typical error, and the one that compares it with a column average."""
     accuracy = estimates.accuracy
     style = overall_style(table)
     if accuracy.verdict == "too_few":
         return "", ""  # The model's notes say so, and what to type next.
-    share = accuracy.relative_miss
-    percent = "" if share is None else "under 1%" if share < 0.01 else f"{share:.0%}"
+    figure = typical_error(table, accuracy)
     no_better = accuracy.verdict == "no_better"
     if accuracy.mixed_units or accuracy.miss is None:
-        figure = percent
         by_column = "The columns differ in unit: select one for its own figure."
         comparison = "The rows differ in unit." if table.cell_styles.by_row else by_column
     else:
-        figure = _distance(style, accuracy.miss) + (f" ({percent})" if percent and style.unit != "%" else "")
+        if accuracy.relative_miss is not None and style.unit != "%":
+            figure += f" ({_percent(accuracy.relative_miss)})"
         average = accuracy.average_miss
         comparison = "" if average is None else f"A column average would be off by {_distance(style, average)}."
         no_better |= average is not None and average <= accuracy.miss
     if no_better:
         comparison = f"That is no better than a {'row' if table.cell_styles.by_row else 'column'} average."
-    return f"Tested on the known cells: typically off by {figure}." if figure else "", comparison
+    return (
+        f"If the gaps are like the known cells, estimates are typically off by {figure}." if figure else "",
+        comparison,
+    )
 
 
 def _distance(style: Style, error: float) -> str:

@@ -16,8 +16,8 @@ _GAPS_SHOWN = 3
 class MethodCard(NamedTuple):
     """One method's errors, and its chart of estimated against true values."""
 
-    median_error: str
-    mean_error: str
+    typical_error: str  # On the gaps, as the summary gives it.
+    test_error: str  # The median on the hidden cells.
     is_closest: bool
     tested: int
     points: list[tuple[float, float]]  # True and estimated, from 0 to 100.
@@ -38,10 +38,13 @@ def cards(sheet: Exploration, trials: dict[str, insights.Trial]) -> dict[str, Me
     track = Track.over(np.hstack([points for points, _ in results.values()]), may_be_log=not mixed_units)
     all_tested = len(results) == len(estimate.METHODS)
     least = show(min(float(np.median(errors)) for _, errors in results.values()))
+    accuracies = {method: trial.accuracy for method, trial in trials.items()}
+    # The summary's own figure, which for one layer comes from a fit of all the layers.
+    accuracies[sheet.table.settings.method] = sheet.insights.model.accuracy
     return {
         method: MethodCard(
-            median_error=show(float(np.median(errors))),
-            mean_error=show(errors.mean()),
+            typical_error=sheets.typical_error(sheet.table, accuracies[method]),
+            test_error=show(float(np.median(errors))),
             is_closest=all_tested and show(float(np.median(errors))) == least,
             tested=len(errors),
             points=[(track(true), track(estimated)) for true, estimated in points.T.tolist()],
@@ -74,7 +77,7 @@ def svd_against_sgd(sheet: Exploration, trials: dict[str, insights.Trial]) -> di
     auto = trials["auto"]
     if not 0 < len(svd.gaps) == len(sgd.gaps) == len(auto.gaps):
         return None
-    mean = float(sheet.insights.entered.values.mean())
+    mean = float(sheet.insights.trusted.values.mean())
     style = sheets.overall_style(sheet.table)
     gaps = []
     for gap in np.argsort(-np.abs(svd.at_gaps - sgd.at_gaps))[:_GAPS_SHOWN]:

@@ -57,7 +57,7 @@ def _tried(sheet: Exploration, inside: str) -> dict[str, Any]:
         "cards": comparison.cards(sheet, trials),
         "story": comparison.svd_against_sgd(sheet, trials),
     }
-    if not len(sheet.insights.entered):
+    if not len(sheet.insights.trusted):
         return tried
     look_inside = workings.of_svd if inside == "svd" else workings.of_sgd
     return tried | look_inside(sheet, settings[inside])

@@ -67,9 +67,16 @@ def show() -> str:
             (at, labels.label(at[place]), entry.value, formats.show_number(entry, style.decimal))
             for at, entry in entries.items()
         ],
+        set_aside=_suspects_in_line(sheet, key) if cell.estimated else [],
         track=Track.over(np.array(drawn, float)),
         sway=_sway(sheet, key, row, column) if cell.estimated and not sheet.table.is_large else None,
     )
+
+
+def _suspects_in_line(sheet: Exploration, key: tuple[int, int]) -> list[tuple[tuple[int, int], str]]:
+    """The likeliest typos in a cell's row and column, with their names."""
+    near = [at for at in sheet.fit.suspects() if at[0] == key[0] or at[1] == key[1]]
+    return [(at, sheets.cell_name(sheet.table, at)) for at in near[:3]]
 
 
 def _in_own_line(sheet: Exploration, key: tuple[int, int], side: sheets.Side, code: int) -> tuple[int, int]:

@@ -16,7 +16,7 @@ _CURVE_POINTS = 150
 def of_svd(sheet: Exploration, settings: estimate.Settings) -> dict[str, Any]:
     """The template's context for the singular values."""
     found = sheet.insights
-    job = sheet.analysis("singular values", None, insights.singular_values, found.entered, found.mixed_units)
+    job = sheet.analysis("singular values", None, insights.singular_values, found.trusted, found.mixed_units)
     if job.result is None:
         return {"inside_job": job}
     values = np.where(job.result > 1e-9 * job.result[0], job.result, 0)
@@ -33,7 +33,7 @@ def of_svd(sheet: Exploration, settings: estimate.Settings) -> dict[str, Any]:
 def of_sgd(sheet: Exploration, settings: estimate.Settings) -> dict[str, Any]:
     """The template's context for the loss curve and the map of the vectors."""
     found = sheet.insights
-    job = sheet.analysis("learning", settings, insights.learning, found.entered, found.mixed_units, settings)
+    job = sheet.analysis("learning", settings, insights.learning, found.trusted, found.mixed_units, settings)
     if job.result is None:
         return {"inside_job": job}
     losses = np.nan_to_num(job.result.misses)

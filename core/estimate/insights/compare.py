@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..accuracy import Accuracy
 from ..model import Model
 from ..numerics.arrays import Floats, Indices
 from ..numerics.runtime import Progress, stage
@@ -25,6 +26,7 @@ class Trial:
     cells: Indices  # (n, 2): the row and column of each hidden cell
     truth: Floats  # (n,)
     estimates: Floats
+    accuracy: Accuracy  # What the method expects on the table's own gaps.
     seconds: float  # Of processor time, to fit the whole table.
     gaps: Indices  # (m, 2): some of the table's own gaps,
     at_gaps: Floats  # and the method's estimates there.
@@ -41,7 +43,7 @@ class Trial:
 
 
 def trial(observations: Observations, settings: Settings, progress: Progress) -> Trial:
-    """Hide a tenth of the entered cells at a time, until enough have been estimated."""
+    """Hide a tenth of the entered cells at a time, until enough have been estimated. Suspects are not scored."""
     count = len(observations)
     cells = np.column_stack([observations.row_codes, observations.column_codes])
     order = np.random.default_rng(0).permutation(count)
@@ -59,10 +61,15 @@ def trial(observations: Observations, settings: Settings, progress: Progress) ->
         rest = observations.take(np.delete(np.arange(count), fold))
         refit = estimate(rest, settings, stage(progress, done * share, (done + 1) * share))
         estimates[fold] = refit.predict(*cells[fold].T).values
-    counts = ~np.isnan(estimates) & ~model.structure.in_total(*cells.T)
+    counts = ~np.isnan(estimates) & ~model.structure.in_total(*cells.T) & ~model.suspect_cells.find(*cells.T)[0]
     tested = order[counts[order]]
     return Trial(
-        cells[tested], observations.values[tested], estimates[tested], seconds, *_some_gaps(observations, model)
+        cells[tested],
+        observations.values[tested],
+        estimates[tested],
+        model.accuracy,
+        seconds,
+        *_some_gaps(observations, model),
     )
 
 

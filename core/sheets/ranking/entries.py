@@ -32,6 +32,7 @@ class RankedEntry(NamedTuple):
     limit: str = ""  # As it was written.
     chance: float = np.nan
     is_contender: bool = False
+    set_aside: int = 0  # How many suspects a whole line's figure leaves out.
 
     @property
     def odds(self) -> str:
@@ -55,7 +56,7 @@ def of_cells(question: Question, estimates: Estimates, ids: Sequence[int], is_on
     """The cells of the question's line in the lines with these ids, as the grid has them."""
     table = question.table
     block = along(question, estimates, ids)
-    suspects = estimates.suspects().keys() - table.confirmed
+    suspects = estimates.suspects()
     entries = []
     for line, key, cell in zip(ids, product(block.rows, block.columns), chain(*block.cells), strict=True):
         label = table.axis(question.listed).label(line)
@@ -63,7 +64,7 @@ def of_cells(question: Question, estimates: Estimates, ids: Sequence[int], is_on
         if isinstance(cell.entry, Number):
             figure = show_number(cell.entry, table.settings.decimal)
             kind = "suspect" if key in suspects else "entered"
-            remark = "It lies far from what the rest of the table implies." * (key in suspects)
+            remark = "It may be a typo, so it is left out of the fit." * (key in suspects)
             entries.append(RankedEntry(key, label, kind, figure, "", value, low, high, remark))
             continue
         style = table.style_at(key)
@@ -81,6 +82,7 @@ def of_effects(question: Question, insights: Insights, ids: Sequence[int], ranki
         style = Style("", 1, style.decimal)
     lines = insights.trusted.by(question.side)
     averages = lines.mean(insights.trusted.values)
+    suspects = insights.entered.by(question.side).count - lines.count
     row, column = question.cell
     ranges = np.column_stack([ranking.values, ranking.low, ranking.high]).tolist()
     entries = []
@@ -89,7 +91,10 @@ def of_effects(question: Question, insights: Insights, ids: Sequence[int], ranki
         values = counted(int(lines.count[code]), "value")
         remark = f"The plain average of its {values} is {style.roughly(averages[code], 3)}."
         entry = _estimated(key, question.table.axis(question.side).label(line), "effect", style, *numbers)
-        entries.append(entry._replace(remark=f"From {values}." if insights.units else remark))
+        remark = f"From {values}." if insights.units else remark
+        if set_aside := int(suspects[code]):
+            remark += f" That leaves out {counted(set_aside, 'suspect value')}."
+        entries.append(entry._replace(remark=remark, set_aside=set_aside))
     return _in_order(entries, [style] * len(entries))
 
 
