@@ -129,7 +129,10 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @program.command()
 @click.option(
-    "--format", "format_name", type=click.Choice(["csv", "xlsx", "json", "long"]), help="Default: by -o, or csv."
+    "--format",
+    "format_name",
+    type=click.Choice(["csv", "xlsx", "json", "long", "html"]),
+    help="Default: by -o, or csv.",
 )
 @click.option("--best", is_flag=True, help="Write best estimates in place of the measured figures.")
 @_file_options

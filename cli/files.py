@@ -12,8 +12,10 @@ import click
 
 if TYPE_CHECKING or __package__ == "cli":
     from core import InputError, estimate, formats, sheets
+    from web import report
 else:
     from ..core import InputError, estimate, formats, sheets
+    from ..web import report
 
 _LONG_WORK_CELLS = 20_000
 
@@ -21,6 +23,10 @@ _LONG_WORK_CELLS = 20_000
 def fill(file: BinaryIO, output: Path | None, format_name: str | None, options: dict[str, Any]) -> None:
     """Write the file's table with its gaps filled, and its notes to standard error."""
     table, notes = _read(file, output, options)
+    suffix = output.suffix[1:].lower() if output else ""
+    if (format_name or suffix) == "html":
+        _write_report(table, Path(str(file.name)), notes, output)
+        return
     if table.is_large and table.records and format_name == "long":
         estimates = _estimates(table)
         _write(sheets.long_csv(table, estimates), output)
@@ -28,7 +34,6 @@ def fill(file: BinaryIO, output: Path | None, format_name: str | None, options: 
         return
     sheets.check_dense(table)
     filled = sheets.filled(table, _estimates(table))
-    suffix = output.suffix[1:].lower() if output else ""
     _write(formats.FORMATS[format_name or (suffix if suffix in ("xlsx", "json") else "csv")].write(filled), output)
     click.echo("\n".join(filled.notes + notes), err=True)
 
@@ -39,6 +44,15 @@ def recommend(file: BinaryIO, output: Path | None, count: int, options: dict[str
     sheets.check_picks(table, count)
     estimates = _estimates(table)
     _write(formats.write_picks(sheets.picks(table, estimates, count)), output)
+    click.echo("\n".join(sheets.report(table, estimates).sentences + notes), err=True)
+
+
+def _write_report(table: sheets.Table, path: Path, notes: list[str], output: Path | None) -> None:
+    if not table.settings.title and path.suffix:
+        table = replace(table, settings=replace(table.settings, title=path.stem))
+    report.check_report(table, {})
+    estimates = _estimates(table)
+    _write(report.write_report(table, estimates, {}, notes), output)
     click.echo("\n".join(sheets.report(table, estimates).sentences + notes), err=True)
 
 

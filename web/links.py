@@ -20,6 +20,7 @@ from .services import services
 
 blueprint = Blueprint("link", __name__, url_prefix="/<any(edit, view):role>/<token>")
 _POSTS_OPEN_TO_VIEWERS = {"link.sharing.copy"}  # It writes a new sheet, not this one.
+_VIEW_CHOICES = {"show", "decimals", "ranges"}  # Besides the layers.
 _STRICT_ABOUT_LAYERS = {"link.exports", "link.imports"}
 
 
@@ -43,13 +44,17 @@ class Visit:
         table = self.state.table
         return table.viewed(_requested_view(table))
 
-    def fit(self, wait: float = 0) -> jobs.Fit:
-        """How the table's fit stands. Only an editor, who can read the history anyway, sees an earlier state's."""
+    def fit(self, wait: float = 0, table: sheets.Table | None = None) -> jobs.Fit:
+        """How the table's fit stands. Only an editor, who can read the history anyway, sees an earlier state's.
+
+        `table` is another view of it, in whose layer the estimates are then read.
+        """
+        table = table or self.table
         follow = partial(services().fits.follow, pinned=self.pinned, allow_stale=self.role == "edit")
-        fit = follow(self.sheet.id, self.table)
+        fit = follow(self.sheet.id, table)
         if fit.running and wait:
             end_read()
-            return follow(self.sheet.id, self.table, wait)
+            return follow(self.sheet.id, table, wait)
         return fit
 
     @property
@@ -152,12 +157,12 @@ def _find(role: storage.Role, token: str) -> Visit | None:
 
 def view_query() -> dict[str, str]:
     """The parameters that choose the table's view."""
-    return {key: value for key, value in request.args.items() if key == "show" or key.startswith("layer.")}
+    return {key: value for key, value in request.args.items() if key in _VIEW_CHOICES or key.startswith("layer.")}
 
 
 def layer_labels() -> dict[str, str]:
     """The label that the request asks for, by the name of its layer."""
-    return {key.removeprefix("layer."): label for key, label in view_query().items() if key != "show"}
+    return {key.removeprefix("layer."): label for key, label in view_query().items() if key not in _VIEW_CHOICES}
 
 
 def _requested_view(table: sheets.Table) -> sheets.View:

@@ -62,6 +62,11 @@ class Style:
     decimals: int = ANY_DECIMALS
     decimal: str = "."
     limit: Limit | None = None  # Of one cell, whose figures are then never rounded past it.
+    places: int | None = None  # The decimals that a reader asked for, in entered numbers and estimates alike.
+
+    def entered(self, number: Number) -> str:
+        """With its own unit, and its own decimals unless others are asked for."""
+        return show_number(number if self.places is None else number._replace(decimals=self.places), self.decimal)
 
     def estimate(self, value: float, low: float | None, high: float | None) -> str:
         """Rounded to what its range supports."""
@@ -80,6 +85,8 @@ class Style:
         return show_number(Number(rounded, ANY_DECIMALS, self.unit), self.decimal)
 
     def _supported_places(self, value: float, width: float) -> int:
+        if self.places is not None:
+            return self.places
         if width > 0:
             # A wide range must not round a value away, nor a value near zero grow digits.
             two_digits = min(_places(value, 2), max(self.decimals, 0))

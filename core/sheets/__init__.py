@@ -22,7 +22,7 @@ from .summing import summed
 from .table import Table
 from .task import Task
 from .view import View
-from .wording import cell_name, entry_name, line_name
+from .wording import cell_name, entry_name, line_name, view_words
 
 __all__ = [
     "LABELS",
@@ -67,6 +67,7 @@ __all__ = [
     "roles_of",
     "summed",
     "typical_error",
+    "view_words",
     "with_assumptions",
     "without_estimates",
     "without_spare",

@@ -245,10 +245,11 @@ class Table:
         """How each cell's estimate is written."""
         return Styles.of(self.numbers, self.positions, self.shape, self.settings.decimal)
 
-    def style_at(self, key: Key) -> Style:
+    def style_at(self, key: Key, places: int | None = None) -> Style:
         """The unit and decimals for a cell: its column's, or its row's where units run by row."""
         style = self.cell_styles.at(self.rows.position[key[0]], self.columns.position[key[1]])
-        return replace(style, limit=limit) if (limit := self.limit_at(key)) else style
+        limit = self.limit_at(key)
+        return replace(style, limit=limit, places=places) if limit or places is not None else style
 
     def styles_of(self, chosen: NDArray[np.bool_], by_row: bool = False) -> list[Style]:
         """For each column, or each row, the style of the chosen numbers."""

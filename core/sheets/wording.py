@@ -10,6 +10,13 @@ from .table import Key, Table
 _MOST_SENTENCES = 20
 
 
+def view_words(table: Table, but: str = "") -> str:
+    """Which layer a table shows and how, as in "Degree: Master · Best estimates". `but` names a layer to skip."""
+    labels = table.view.labels(table.layers)
+    parts = [f"{layer.name}: {labels.get(layer.name, 'all')}" for layer in table.layers if layer.name != but]
+    return " · ".join(parts + ["Best estimates"] * table.view.is_best)
+
+
 def first_few(sentences: Iterable[str], count: int) -> list[str]:
     """The first of `count` sentences of one kind, and one for the rest."""
     shown = list(islice(sentences, _MOST_SENTENCES))

@@ -55,11 +55,13 @@ export const remembered = (name) => new URLSearchParams(location.search).get(nam
 /** The part of the address that says which layer is shown, and how. Every request for cells carries it. */
 export function viewQuery() {
   const pairs = [...new URLSearchParams(location.search)];
-  return Object.fromEntries(pairs.filter(([name]) => name === "show" || name.startsWith("layer.")).sort());
+  return Object.fromEntries(
+    pairs.filter(([name]) => ["show", "decimals", "ranges"].includes(name) || name.startsWith("layer.")).sort(),
+  );
 }
 
 /** The label that is shown of each layer, by its name. A pooled layer has none. */
 export function shownLayers() {
-  const pairs = Object.entries(viewQuery()).filter(([name, label]) => label && name !== "show");
+  const pairs = Object.entries(viewQuery()).filter(([name, label]) => label && name.startsWith("layer."));
   return Object.fromEntries(pairs.map(([name, label]) => [name.slice("layer.".length), label]));
 }

@@ -20,8 +20,8 @@ def words(response):
     return " ".join(re.sub(r"<[^>]+>", "", re.sub(r"data-\w+='.*?'", "", response.text)).split())
 
 
-def figure(server, url):
-    return json.loads(re.search(r'id="figure">(.*)</script>', server.http.get(f"{url}/heatmap").text)[1])
+def figure(server, url, query=""):
+    return json.loads(re.search(r'id="figure">(.*)</script>', server.http.get(f"{url}/heatmap?{query}").text)[1])
 
 
 def levels(drawn):

@@ -54,6 +54,7 @@ class Heatmap:
     palette: Palette
     is_estimate: Flags  # The cells to mark.
     note: str = ""  # What the colours mean, where that is not plain.
+    subject: str = ""  # Which layer it shows, and how.
     texts: Texts | None = None  # Without them, the page asks for those in view.
     letters: int = 0  # The length of the longest number in a cell; 0 if cells show none.
     panels: Sequence[dict[str, str]] = field(default_factory=lambda: [{}])  # The query behind each equal run of columns
@@ -78,6 +79,7 @@ class Heatmap:
             "letters": self.letters,
             "title": settings.heading,
             "description": settings.description,
+            "subject": self.subject,
             "key": self.key,
         }
 

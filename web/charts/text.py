@@ -17,7 +17,7 @@ def cell_text(cell: formats.Cell, style: formats.Style) -> CellText:
     """The words for an entered value, an estimate or a blank."""
     entry, value, low, high, reason, _ = cell
     if isinstance(entry, formats.Number):
-        figure = formats.show_number(entry, style.decimal)
+        figure = style.entered(entry)
         return CellText(figure, f"<b>{figure}</b> entered")
     limit = escape(formats.show_text(entry, style.decimal)) if entry and formats.limit_of(entry) else ""
     if value is None:

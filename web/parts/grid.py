@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
@@ -17,7 +17,10 @@ from .records import count_text
 
 _WHOLE_UP_TO_CELLS = 2_500
 _LARGEST_WINDOW = 200_000  # A page asks for this many to copy them.
-_CHARACTER_PIXELS = 7.4
+_LETTER_PIXELS = 7.4
+_DIGIT_PIXELS = 8.5
+_RANGE_DIGIT_PIXELS = 5.6
+MOST_DECIMALS = 6
 _COUNT_PIXELS = 22
 
 
@@ -30,22 +33,32 @@ class GridCell(NamedTuple):
     about: str = ""  # A limit's estimate, as it is shown.
     n: str = ""  # What a measured figure rests on.
     lines: int = 0  # How many of the records it combines.
+    rounded: str = ""  # What stands in for an entered number's text, where decimals are asked for.
+    span: str = ""  # An estimate's range, where ranges are asked for.
 
 
 def visible(table: sheets.Table, side: sheets.Side) -> tuple[int, ...]:
     """The lines that pass the request's filters, grouped if it asks for that. None of it changes what is fitted."""
-    ids = sheets.found_lines(table, side, request.args)
-    if fact_values := grouping(table, side):
-        ids = tuple(
-            sorted(ids, key=lambda line: (line not in fact_values, formats.natural_order(fact_values.get(line, ""))))
-        )
-    return ids
+    return grouped(table, side, sheets.found_lines(table, side, request.args))
+
+
+def grouped(table: sheets.Table, side: sheets.Side, ids: Sequence[int]) -> tuple[int, ...]:
+    """The lines of each of the request's groups together, and in their order within it."""
+    values = grouping(table, side)
+    if not values:
+        return tuple(ids)
+    return tuple(sorted(ids, key=lambda line: (line not in values, formats.natural_order(values.get(line, "")))))
 
 
 def grouping(table: sheets.Table, side: sheets.Side) -> Mapping[int, str]:
     """Each line's group, by its id, if the request groups this side by a fact."""
     fact = table.fact(request.args.get("group", ""))
     return fact.values if fact and fact.side == side else {}
+
+
+def asked_places(query: Mapping[str, str]) -> int | None:
+    """The number of decimals that a query asks for, if any."""
+    return next((places for places in range(MOST_DECIMALS + 1) if query.get("decimals") == str(places)), None)
 
 
 def _is_sent_whole(table: sheets.Table) -> bool:
@@ -99,16 +112,19 @@ class Grid:
     fit: jobs.Fit
     down: tuple[int, ...]
     across: tuple[int, ...]
+    places: int | None = None
+    has_ranges: bool = False
 
     @classmethod
     def requested(cls, table: sheets.Table, fit: jobs.Fit) -> "Grid":
         """A small table whole. Of any other, the lines that the page asks for, or else its first."""
         height, width = table.shape
+        display = asked_places(request.args), bool(request.args.get("ranges"))
         if _is_sent_whole(table):
-            return cls(table, fit, tuple(range(height)), tuple(range(width)))
+            return cls(table, fit, tuple(range(height)), tuple(range(width)), *display)
         down = _positions(request.args.get("rows", "0-49"), height)
         across = _positions(request.args.get("columns", "0-15"), width)
-        return cls(table, fit, down[: _LARGEST_WINDOW // max(len(across), 1)], across)
+        return cls(table, fit, down[: _LARGEST_WINDOW // max(len(across), 1)], across, *display)
 
     def lines(self) -> Iterator[tuple[int, str, list[GridCell]]]:
         """The position, label and cells of each row."""
@@ -124,7 +140,7 @@ class Grid:
         }
         block = sheets.Block(table, estimates, rows, columns)
         for place, (i, row, line) in enumerate(zip(self.down, rows, block.cells, strict=True)):
-            styles = [table.style_at((row, column)) for column in columns]
+            styles = [table.style_at((row, column), self.places) for column in columns]
             cells = [
                 self._show(
                     cell, style, "left-out" if row in unfitted or j in unfitted else kinds.get((row, j), "entered")
@@ -139,31 +155,38 @@ class Grid:
         entry, value, low, high, reason, _ = cell
         if isinstance(entry, formats.Number):
             kind = "left-out" if entry.mark == formats.Mark.LEFT_OUT else number_kind
-            return GridCell(kind, formats.show_number(entry, style.decimal), formats.unrounded(entry))
+            rounded = "" if self.places is None else style.entered(entry)
+            return GridCell(kind, formats.show_number(entry, style.decimal), formats.unrounded(entry), rounded=rounded)
+        span = ""
+        if self.has_ranges and value is not None and low is not None and high is not None:
+            span = style.span(value, low, high)
         if entry == formats.ABSENT:
             return GridCell("absent", entry.text, entry.reason)
         if entry and formats.limit_of(entry):
             about = "" if value is None else style.estimate(value, low, high)
-            return GridCell("limit", formats.show_text(entry, style.decimal), reason if value is None else value, about)
+            detail = reason if value is None else value
+            return GridCell("limit", formats.show_text(entry, style.decimal), detail, about, span=span)
         if entry:
             return GridCell("unreadable", entry.text, entry.reason)
         if value is None:
             return GridCell("blank", detail=reason)
-        return GridCell("weak" if reason else "estimate", style.estimate(value, low, high), value)
+        return GridCell("weak" if reason else "estimate", style.estimate(value, low, high), value, span=span)
 
     def pixels(self) -> dict[str, int]:
         """Sizes come from the whole table, so that scrolling never changes them."""
-        characters = self.table.whole.longest_number + 2
+        characters = self.table.whole.longest_number + 2 + (self.places or 0)
         row_label = max(map(letters, (self.table.settings.corner, *self.table.rows.labels)))
         column_label = max(map(letters, self.table.columns.labels), default=0)
         longest_word = max((letters(word) for label in self.table.columns.labels for word in label.split()), default=0)
-        width = round(min(max(characters, min(longest_word, 13), 10) * _CHARACTER_PIXELS + 14, 160))
+        number = max(characters * _DIGIT_PIXELS, self.has_ranges * (2 * characters + 1) * _RANGE_DIGIT_PIXELS)
+        width = round(min(max(number, min(max(longest_word, 10), 13) * _LETTER_PIXELS) + 14, 240))
         facts = _fact_pixels(self.table)
         has_column_facts = any(fact.side == "columns" and fact.values for fact in self.table.facts)
         return {
             "column": width + _COUNT_PIXELS // 2 * self.table.has_counts,
             "label": round(min(max(row_label, 12) * 7 + 24, 250 - facts / 3)) + facts,
             "facts": facts,
+            "range": 12 * self.has_ranges,
             "count": _COUNT_PIXELS * self.table.has_counts,
             "head": 18 + 15 * has_column_facts + 15 * min(max(math.ceil(column_label * 6.8 / (width - 14)), 1), 3),
         }

@@ -10,10 +10,12 @@ from flask import Blueprint, Response, request, send_file
 
 from ..bridge import InputError, formats, sheets
 from ..links import end_read, require_editor, visit
+from ..report import check_report, write_report
 from ..services import services
 
 blueprint = Blueprint("exports", __name__)
 blueprint.before_request(end_read)  # Downloads have queues of their own.
+_REPORT_WEIGHT = 5  # A cell of the report takes about as much memory as this many of another download.
 _BY_FILE_NAME = {form.file_name: form for form in formats.FORMATS.values()}
 
 
@@ -80,6 +82,17 @@ def download_ranking() -> Response:
     return _send("ranking.csv", math.prod(table.shape), write)
 
 
+@blueprint.get("/report.html")
+def download_report() -> Response:
+    """One self-contained file, of the lines that pass the query's filters and with the ranking that it asks for."""
+    table = visit().table
+    cells = check_report(table, request.args)
+    estimates = _current_estimates()
+    return _send(
+        "report.html", _REPORT_WEIGHT * cells, lambda: write_report(table, estimates, request.args), "text/html"
+    )
+
+
 def send_download(file: io.BytesIO, media_type: str, name: str | None = None, as_attachment: bool = False) -> Response:
     """Unlike `send_file` with a BytesIO, this does not copy the bytes that several downloads share."""
     response = send_file(io.BufferedReader(file), media_type, as_attachment, name, conditional=False, max_age=0)
@@ -117,4 +130,4 @@ def _send(file_name: str, cells: int, write: Callable[[], bytes], media_type: st
     if path.stem not in ("long", "lines"):
         title += "".join(f", {_file_words(words)}" for words in _view_words(visit().table))
     name = f"{title}{'' if path.stem == 'table' else f' ({path.stem})'}{path.suffix}"
-    return send_download(file, media_type, name, as_attachment=path.suffix != ".json")
+    return send_download(file, media_type, name, as_attachment=path.suffix not in (".json", ".html"))

@@ -1,18 +1,25 @@
 """The home page, and the ways to start a sheet from it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from ..bridge import formats, sheets
+from ..bridge import InputError, formats, jobs, sheets
 from ..links import link_path
 from ..parts.preview import accepted, render_preview
+from ..report.table import printed_cells
 from ..services import services
 from ..uploads import form_reading
 
 blueprint = Blueprint("home", __name__)
+_SAMPLE_ROWS = slice(3, 6)
+_SAMPLE_COLUMNS = slice(1, 5)
+_sample_estimates: list[sheets.Estimates] = []  # Once they are known.
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,32 @@ EXAMPLES = {
 }
 
 
+def _example(name: str) -> formats.Source:
+    example = EXAMPLES[name]
+    source = formats.read_file((Path(__file__).with_name("examples") / f"{name}.csv").read_bytes(), example.choices)
+    return replace(source, title=example.title, description=example.description)
+
+
+@cache
+def _sample_table() -> sheets.Table:
+    return sheets.Table.from_source(_example("salaries"))
+
+
+def _sample(wait: float) -> dict[str, Any]:
+    """A corner of an example, with its real estimates if they come within `wait` seconds."""
+    table = _sample_table()
+    if not _sample_estimates:
+        with suppress(jobs.Busy, InputError):
+            _sample_estimates.append(services().fits.current(table, wait))
+    estimates = next(iter(_sample_estimates), None)
+    block = sheets.Block(table, estimates, table.rows.ids[_SAMPLE_ROWS], table.columns.ids[_SAMPLE_COLUMNS])
+    return {
+        "sample_columns": map(table.columns.label, block.columns),
+        "sample_rows": zip(map(table.rows.label, block.rows), printed_cells(block, None), strict=True),
+        "is_sample_filled": estimates is not None,
+    }
+
+
 def _open(source: formats.Source) -> ResponseReturnValue:
     sheet = services().catalog.create(sheets.Table.from_source(source))
     path = link_path(sheet, "edit")
@@ -67,7 +100,13 @@ def _open(source: formats.Source) -> ResponseReturnValue:
 @blueprint.get("/")
 def show() -> str:
     """The home page."""
-    return render_template("home.html", examples=EXAMPLES)
+    return render_template("home.html", examples=EXAMPLES, **_sample(wait=0.2))
+
+
+@blueprint.get("/sample")
+def show_sample() -> str:
+    """The home page's table, for a page that came before its estimates did."""
+    return render_template("parts/sample.html", **_sample(wait=2))
 
 
 @blueprint.post("/sheets")
@@ -81,7 +120,7 @@ def create() -> ResponseReturnValue:
         return render_preview(reading)
     # The browser sent the form itself, before the scripts that run a preview had loaded.
     problem = reading.problem or "Check how this table is read: press Preview, or choose its file again."
-    return render_template("home.html", examples=EXAMPLES, problem=problem)
+    return render_template("home.html", examples=EXAMPLES, problem=problem, **_sample(wait=0))
 
 
 @blueprint.post("/sheets/blank")
@@ -93,6 +132,4 @@ def create_blank() -> ResponseReturnValue:
 @blueprint.post("/sheets/examples/<name>")
 def create_example(name: str) -> ResponseReturnValue:
     """Open a new copy of an example."""
-    example = EXAMPLES.get(name) or abort(404)
-    source = formats.read_file((Path(__file__).with_name("examples") / f"{name}.csv").read_bytes(), example.choices)
-    return _open(replace(source, title=example.title, description=example.description))
+    return _open(_example(name) if name in EXAMPLES else abort(404))

@@ -1,6 +1,6 @@
 """What every tab starts from: the sheet's current fit, read by the ids of its lines, and the choices in the URL."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -42,9 +42,15 @@ def _cache_of(table: sheets.Table) -> _TableCache:
 class Exploration:
     """The visited sheet. A line has an id there, and a code in the observations unless it is left out of the fit."""
 
-    def __init__(self) -> None:
+    def __init__(self, layer: Mapping[str, str] | None = None) -> None:
+        """`layer` gives labels that take the place of those in the request."""
         self.table = visit().table
         self.fit = visit().fit()
+        if layer:
+            view = self.table.view
+            labels = {**view.labels(self.table.layers), **layer}
+            self.table = self.table.viewed(sheets.View.of(self.table.layers, labels, view.is_best))
+            self.fit = visit().fit(table=self.table)
 
     @cached_property
     def _cache(self) -> _TableCache:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any, cast, get_args
 
 import numpy as np
@@ -9,10 +11,10 @@ from flask import Blueprint, abort, render_template, request
 
 from ..bridge import formats, insights, sheets
 from ..charts.colours import Scope
-from ..charts.heatmap import Heatmap, Lines, counted_cells, usual_scope
+from ..charts.heatmap import Group, Heatmap, Lines, Texts, counted_cells, usual_scope
 from ..charts.overview import overview
 from ..charts.sequence import line_chart, sequence_side
-from ..parts.grid import visible
+from ..parts.grid import asked_places, grouped, grouping, visible
 from .exploration import Exploration, chosen, selected
 from .heatmap_views import VIEWS, ResidualView, ValuesView
 
@@ -21,7 +23,8 @@ MAX_CELLS = 300_000  # Past this, the heatmap draws a window or an overview.
 _TEXTS_UP_TO_CELLS = 2_500  # Past this, the page asks for the texts of the cells in view.
 _MOST_TEXTS = 20_000
 _WINDOW = {"rows": ("top", 28), "columns": ("left", 18)}  # The parameter for its start, and its length.
-_FILTERS = ("find_rows", "find_columns", "hide_empty")
+_FILTERS = ("find_rows", "find_columns", "hide_empty", "fact.", "group", "beside")
+_MOST_PANELS = 12
 _ORDERS = {"entered": "As entered", "average": "By average", "label": "By label", "similar": "Similar together"}
 
 
@@ -42,17 +45,21 @@ def show() -> str:
     usual = "table" if view == "surprise" else usual_scope(table, estimates)
     colour = cast(Scope, chosen("colour", get_args(Scope), usual))
     window = {side: _window(side, len(ids)) for side, ids in lines.items()} if extent == "window" else {}
+    most_panels = min(_MOST_PANELS, MAX_CELLS // max(shape[0] * shape[1], 1))
+    comparable = {name: labels for name, labels in table.layers if 1 < len(labels) <= most_panels}
+    beside = chosen("beside", comparable, "")
 
     if extent == "overview":
         drawing = overview(table, estimates, lines, order)
     else:
         lines |= {side: lines[side][places.start : places.stop] for side, places in window.items()}
         block = sheets.Block(table, estimates, lines["rows"], lines["columns"])
-        if order != "entered":
-            rows = _ordered(block, "rows", order, mixed_units)
-            columns = _ordered(block, "columns", order, mixed_units)
-            block = sheets.Block(table, estimates, rows, columns)
-        drawing = _heatmap(VIEWS[view](sheet, block), colour)
+        rows = grouped(table, "rows", _ordered(block, "rows", order, mixed_units))
+        columns = grouped(table, "columns", _ordered(block, "columns", order, mixed_units))
+        shown = [Exploration({beside: label}) for label in comparable[beside]] if beside else [sheet]
+        views = [VIEWS[view](each, sheets.Block(each.table, each.fit.estimates, rows, columns)) for each in shown]
+        drawing = _heatmap(views, colour, beside)
+    filters = [item for item in sorted(request.args.items()) if item[1] and item[0].startswith(_FILTERS)]
     return render_template(
         "tabs/heatmap.html",
         heatmap=drawing,
@@ -60,9 +67,10 @@ def show() -> str:
         sequence=sequence_side(estimates) if extent == "whole" else None,
         views=[(name, kind.name) for name, kind in VIEWS.items()],
         if_empty=VIEWS[view].if_empty,
-        zoom=[order, extent, window, *map(request.args.get, _FILTERS)],  # A zoom lasts while these stay the same.
+        zoom=[order, extent, window, *filters],  # A zoom lasts while these stay the same.
         orders=orders,
-        choices={"view": view, "order": order, "colour": colour, "extent": extent},
+        choices={"view": view, "order": order, "colour": colour, "extent": extent, "beside": beside},
+        comparable=comparable,
         window=window,
         shape=shape,
     )
@@ -97,22 +105,50 @@ def line() -> dict[str, Any]:
     return line_chart(sheet.table, estimates, side, chosen_line)
 
 
-def _heatmap(view: ValuesView, scope: Scope) -> Heatmap | None:
-    """None if there is nothing to draw."""
-    if np.isnan(view.numbers).all():
+def _heatmap(views: Sequence[ValuesView], scope: Scope, beside: str) -> Heatmap | None:
+    """One view, or one for each label of the layer `beside`, on one scale. None if there is nothing to draw."""
+    first = views[0]
+    block = first.block
+    table = block.table
+    # A column's own scale must span the layers too, and so must a row's.
+    join = np.vstack if scope == "column" else np.hstack
+    numbers = join([view.numbers for view in views])
+    if np.isnan(numbers).all():
         return None
-    block = view.block
-    texts = view.cached_texts() if view.numbers.size <= _TEXTS_UP_TO_CELLS else None
+    colouring = first.colouring(numbers, join([counted_cells(view.block) for view in views]), scope)
+    if scope == "column":
+        colouring = replace(colouring, levels=np.hstack(np.vsplit(colouring.levels, len(views))))
+
+    width = len(block.columns)
+    labels = dict(table.layers)[beside] if beside else []
+    panels = [Group(f"{beside}: {label}", k * width, (k + 1) * width) for k, label in enumerate(labels)]
+    texts = None
+    letters = table.whole.longest_number + 2 + (asked_places(request.args) or 0)
+    if numbers.size <= _TEXTS_UP_TO_CELLS:
+        kinds = zip(*(view.cached_texts() for view in views), strict=True)
+        texts = Texts(*([[*chain(*parts)] for parts in zip(*grids, strict=True)] for grids in kinds))
+        letters = max(map(len, chain(*texts.shown)))
     return Heatmap(
-        Lines.of(block.table.rows, block.rows),
-        Lines.of(block.table.columns, block.columns),
-        view.colouring(view.numbers, counted_cells(block), scope),
-        view.palette,
-        view.is_marked,
-        view.key,
-        texts,
-        letters=max(len(text) for line in texts.shown for text in line) if texts else block.table.longest_number + 2,
+        Lines.of(table.rows, block.rows, _groups(table, "rows", block.rows)),
+        Lines.of(table.columns, [*block.columns] * len(views), panels or _groups(table, "columns", block.columns)),
+        colouring,
+        first.palette,
+        is_estimate=np.hstack([view.is_marked for view in views]),
+        note=first.key,
+        subject=sheets.view_words(table, but=beside),
+        texts=texts,
+        letters=letters,
+        panels=[{f"layer.{beside}": label} for label in labels] or [{}],
     )
+
+
+def _groups(table: sheets.Table, side: sheets.Side, ids: Sequence[int]) -> list[Group]:
+    values = grouping(table, side)
+    groups: list[Group] = []
+    for name, members in groupby(ids if values else (), lambda line: values.get(line, "Not known")):
+        start = groups[-1].end if groups else 0
+        groups.append(Group(name, start, start + len([*members])))
+    return groups
 
 
 def _window(side: sheets.Side, length: int) -> range:
@@ -125,6 +161,8 @@ def _window(side: sheets.Side, length: int) -> range:
 def _ordered(block: sheets.Block, side: sheets.Side, order: str, mixed_units: bool) -> list[int]:
     """The ids of the block's rows, or of its columns, in the chosen order."""
     ids = block.rows if side == "rows" else block.columns
+    if order == "entered":
+        return list(ids)
     labels = [block.table.axis(side).label(line) for line in ids]
     if order == "label":
         return [ids[k] for k in formats.natural_argsort(labels)]

@@ -1,6 +1,7 @@
 """The heatmap's four views: what colours each cell, and what is written in it."""
 
 import numpy as np
+from flask import request
 
 from ..bridge import cached_property, formats, sheets
 from ..charts import colours
@@ -8,6 +9,7 @@ from ..charts.colours import Colouring, Flags, Floats, Palette, Scope
 from ..charts.heatmap import Texts, estimated_cells
 from ..charts.text import CellText, cell_text, signed
 from ..parts.cache import cached_render
+from ..parts.grid import asked_places
 from .exploration import Exploration
 
 
@@ -23,6 +25,7 @@ class ValuesView:
     def __init__(self, sheet: Exploration, block: sheets.Block) -> None:
         self.sheet = sheet
         self.block = block
+        self.places = asked_places(request.args)
 
     @cached_property
     def numbers(self) -> Floats:
@@ -42,16 +45,24 @@ class ValuesView:
         """What each cell shows, and what pointing at it says."""
         texts = Texts([], [])
         for i, (row, cells) in enumerate(zip(self.block.rows, self.block.cells, strict=True)):
-            styles = [self.block.table.style_at((row, column)) for column in self.block.columns]
+            styles = [self.block.table.style_at((row, column), self.places) for column in self.block.columns]
             line = [self._text(cell, styles[j], (i, j)) for j, cell in enumerate(cells)]
             texts.shown.append([text.shown for text in line])
-            texts.hover.append([text.hover for text in line])
+            texts.hover.append([text.hover + self._basis(styles[j], (i, j)) for j, text in enumerate(line)])
         return texts
 
     def cached_texts(self) -> Texts:
         """`texts`, worked out by the first of the pages that show this state of the sheet."""
-        lines = tuple(self.block.rows), tuple(self.block.columns)
-        return cached_render(self.sheet.fit, self.numbers.size, self.name, *lines, caller=self.texts)
+        key = self.name, self.block.table.view, self.places, tuple(self.block.rows), tuple(self.block.columns)
+        return cached_render(self.sheet.fit, self.numbers.size, *key, caller=self.texts)
+
+    def _basis(self, style: formats.Style, at: tuple[int, int]) -> str:
+        """What a cell with answers rests on."""
+        block = self.block
+        count = f"n = {block.counts[at]:,.0f}" if block.counts[at] > 0 else ""
+        if block.table.view.is_best and not np.isnan(block.measured[at] + block.estimated.values[at]):
+            count = f"measured as {style.roughly(block.measured[at], 4)}{count and ', '}{count}"
+        return count and f"<br>{count}"
 
     def _text(self, cell: formats.Cell, style: formats.Style, at: tuple[int, int]) -> CellText:
         return cell_text(cell, style)
@@ -74,11 +85,13 @@ class EnteredView(ValuesView):
     @cached_property
     def numbers(self) -> Floats:
         """The entered values."""
-        return self.block.entered
+        return self.block.measured
 
     def _text(self, cell: formats.Cell, style: formats.Style, at: tuple[int, int]) -> CellText:
         text = cell_text(cell, style)
-        return text if isinstance(cell.entry, formats.Number) else CellText("", text.hover)
+        if np.isnan(self.numbers[at]):
+            return CellText("", text.hover)
+        return CellText(style.roughly(self.numbers[at], 4), text.hover) if cell.estimated else text
 
 
 class UncertaintyView(ValuesView):

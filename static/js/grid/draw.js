@@ -6,6 +6,7 @@ import { labelParts } from "./labels.js";
 import { factOf, saved } from "./saved.js";
 import { activePlace, hasSelection, isRange, range } from "./selection.js";
 import { contentAt, draft, idAt, ids, inView, lastPosition, measure, positionOf, startsGroup } from "./view.js";
+import { chosenWidth } from "./widths.js";
 
 const WHOLE_UP_TO_CELLS = 2500;
 const HIGHLIGHT_MS = 2500;
@@ -28,7 +29,7 @@ export function drawCells() {
     const { start, end } = drawn[side];
     return [-1, ...Array.from({ length: end - start }, (_, step) => start + step)];
   });
-  const { labels, line } = measure().columns;
+  const { labels, line, startOf } = measure().columns;
   const widths = { rows: labels - parseFloat(getComputedStyle(grid).getPropertyValue("--facts")), columns: line };
   const body = grid.tBodies[0];
   while (grid.rows.length > rows.length) body.deleteRow(-1);
@@ -36,7 +37,7 @@ export function drawCells() {
   [...grid.rows].forEach((row, place) => drawRow(row, rows[place], columns, widths));
 
   grid.style.setProperty("--top", drawn.rows.start);
-  grid.style.setProperty("--left", drawn.columns.start);
+  grid.style.setProperty("--left", `${startOf(drawn.columns.start)}px`);
   grid.setAttribute("aria-rowcount", lastPosition("rows") + 2);
   grid.setAttribute("aria-colcount", lastPosition("columns") + 2);
   grid.setAttribute("aria-busy", saved.fit === "running");
@@ -53,12 +54,14 @@ function drawRow(row, position, columns, widths) {
   columns.forEach((column, place) => {
     const look = lookOf(idAt("rows", position), idAt("columns", column), widths);
     look.attributes["aria-colindex"] = column + 2;
+    const width = column >= 0 && chosenWidth(idAt("columns", column));
+    if (width) look.attributes.style = `--column: ${width}px`;
     drawCell(cells[place] ?? row.insertCell(), look);
   });
 }
 
 function lookOf(row, column, widths) {
-  const { kind, text, estimate, about, n, title } = contentAt({ rows: row, columns: column });
+  const { kind, text, estimate, about, n, title, rounded, range } = contentAt({ rows: row, columns: column });
   if (kind === "spare") {
     const invitation = row === LABELS ? "New column" : column === LABELS ? "New row" : undefined;
     return { tag: "TD", attributes: { class: kind, "aria-label": invitation }, text };
@@ -68,18 +71,19 @@ function lookOf(row, column, widths) {
     const attributes = {
       role: "gridcell",
       class: kind + unsent,
-      title,
+      title: rounded && rounded !== text ? text : title,
       "data-estimate": estimate,
       "data-about": about,
       "data-n": n,
+      "data-range": range,
     };
     if (kind === "unreadable") attributes["aria-invalid"] = "true";
     if (kind === "unknown") attributes["aria-label"] = "Not loaded";
-    return { tag: "TD", attributes, text };
+    return { tag: "TD", attributes, text: rounded ?? text };
   }
   if (row === column && !text) return { tag: "TD", attributes: {}, text };
   const side = column === LABELS ? "rows" : "columns";
-  const parts = labelParts(side, text, widths[side]);
+  const parts = labelParts(side, text, (side === "columns" && chosenWidth(column)) || widths[side]);
   const role = row === LABELS ? "columnheader" : "rowheader";
   const facts = saved.facts
     .map((fact) => factOf(fact, row || column))

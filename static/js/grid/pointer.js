@@ -20,10 +20,10 @@ function placeAt({ clientX, clientY }, through = []) {
   const offsets = { rows: clientY - box.top, columns: clientX - box.left };
   const sizes = measure();
   return bySide((side) => {
-    const { labels, line, scroll, room } = sizes[side];
+    const { labels, line, scroll, room, positionAt } = sizes[side];
     if (offsets[side] < labels && !(scroll && through.includes(side))) return -1;
     const offset = clamp(offsets[side], labels - line, room + line);
-    return clamp(Math.floor((offset + scroll - labels) / line), 0, lastPosition(side));
+    return clamp(positionAt(offset + scroll - labels), 0, lastPosition(side));
   });
 }
 

@@ -71,7 +71,7 @@ export function takeState(grid, state) {
   saved.emptyLines = new Set(
     SIDES.flatMap((side) => state.empty[side].flatMap((run) => saved.ids[side].slice(...run))),
   );
-  saved.sizes = ["--column", "--label-wanted", "--head", "--facts", "--count"].map((name) => [
+  saved.sizes = ["--column", "--label-wanted", "--head", "--facts", "--count", "--range"].map((name) => [
     name,
     grid.style.getPropertyValue(name),
   ]);
@@ -95,7 +95,21 @@ export function takeCells(grid, state) {
       const about = cell.getAttribute("data-about");
       const n = cell.getAttribute("data-n");
       const lines = Number(cell.getAttribute("data-lines"));
-      saved.cells.set(row, columns[place], { kind, text, title, estimate, exact, about, n, lines, era });
+      const rounded = cell.getAttribute("data-rounded");
+      const range = cell.getAttribute("data-range");
+      saved.cells.set(row, columns[place], {
+        kind,
+        rounded,
+        range,
+        text,
+        title,
+        estimate,
+        exact,
+        about,
+        n,
+        lines,
+        era,
+      });
     });
   }
 }

@@ -5,6 +5,7 @@ import { $, LABELS, SIDES, SPARE, bySide, canEdit, emit, remember } from "../pag
 import { Draft } from "./draft.js";
 import { factOf, positionsIn, saved, savedLabel } from "./saved.js";
 import { compareLabels } from "./text.js";
+import { chosenWidth, columnOffsets, evenOffsets } from "./widths.js";
 
 export const scroller = $("#scroller");
 export let draft;
@@ -106,19 +107,22 @@ export function contentAt({ rows: row, columns: column }) {
   return { kind: "label", text: row === column ? draft.texts.corner : draft.label(row || column) };
 }
 
-/** In pixels: the size of the labels, of one line, of the scroller, and how far it is scrolled. */
+/** In pixels: the size of the labels, of a usual line, of the scroller, how far it is scrolled, and the lines' offsets. */
 export function measure() {
   const corner = $("#grid").rows[0].cells[0];
   const style = getComputedStyle($("#grid"));
   const pixels = (name) => parseFloat(style.getPropertyValue(name));
+  const row = pixels("--row") + pixels("--range");
   return {
     rows: {
+      ...evenOffsets(row),
       labels: corner.offsetHeight,
-      line: pixels("--row"),
+      line: row,
       room: scroller.clientHeight,
       scroll: scroller.scrollTop,
     },
     columns: {
+      ...columnOffsets(ids("columns"), pixels("--column")),
       labels: corner.offsetWidth,
       line: pixels("--column"),
       room: scroller.clientWidth,
@@ -131,8 +135,9 @@ export function measure() {
 export function boxOf(place) {
   const sizes = measure();
   return bySide((side) => {
-    const { labels, line, scroll } = sizes[side];
-    return place[side] < 0 ? { start: scroll, size: labels } : { start: labels + place[side] * line, size: line };
+    const { labels, scroll, startOf } = sizes[side];
+    if (place[side] < 0) return { start: scroll, size: labels };
+    return { start: labels + startOf(place[side]), size: startOf(place[side] + 1) - startOf(place[side]) };
   });
 }
 
@@ -141,14 +146,17 @@ export function sizeGrid() {
   const { style } = $("#grid");
   for (const [name, value] of saved.sizes) style.setProperty(name, value);
   for (const side of SIDES) style.setProperty(`--${side}`, lastPosition(side) + 1);
+  const { startOf } = columnOffsets(ids("columns"), parseFloat(style.getPropertyValue("--column")));
+  style.setProperty("--across", `${startOf(lastPosition("columns") + 1)}px`);
+  style.setProperty("--label-chosen", chosenWidth(LABELS) ? `min(${chosenWidth(LABELS)}px, 75cqw)` : "");
 }
 
 export function reveal(place) {
   const sizes = measure();
   const scroll = bySide((side) => {
-    const { labels, line, room, scroll } = sizes[side];
-    const start = place[side] * line;
-    return place[side] < 0 ? scroll : Math.min(Math.max(scroll, labels + start + line - room), start);
+    const { labels, room, scroll, startOf } = sizes[side];
+    const least = labels + startOf(place[side] + 1) - room;
+    return place[side] < 0 ? scroll : Math.min(Math.max(scroll, least), startOf(place[side]));
   });
   scroller.scrollTo(scroll.columns, scroll.rows);
 }
@@ -157,10 +165,10 @@ export function reveal(place) {
 export function inView(margin = 0) {
   const sizes = measure();
   return bySide((side) => {
-    const { labels, line, room, scroll } = sizes[side];
+    const { labels, line, room, scroll, positionAt } = sizes[side];
     const span = Math.max(room - labels, line);
-    const end = Math.min(Math.ceil((scroll + (1 + margin) * span) / line), lastPosition(side) + 1);
-    return { start: Math.min(Math.max(Math.floor((scroll - margin * span) / line), 0), end), end };
+    const end = Math.min(positionAt(scroll + (1 + margin) * span - 0.01) + 1, lastPosition(side) + 1);
+    return { start: Math.min(Math.max(positionAt(scroll - margin * span), 0), end), end };
   });
 }
 

@@ -9,8 +9,8 @@ export const LABEL_GAP = 8;
 export const LINE_HEIGHT = 13;
 export const BAND = 22; // For the names of groups of columns.
 export const SLANT = Math.SQRT1_2;
-const ROOMY = { rows: 40, columns: 140 };
-const LARGEST = { rows: 56, columns: 200 };
+const ROOMY = { rows: 40, columns: 240 };
+const LARGEST = { rows: 56, columns: 240 };
 const EDGE = 12; // For a scrollbar.
 const LABEL_SHARE = { rows: 0.42, columns: 0.3 };
 

@@ -3,6 +3,7 @@
 import { commit, returnFocus } from "../grid/editor.js";
 import { activeIds, goToIds } from "../grid/selection.js";
 import { $, SIDES, bySide, delegate, element, on, remember, remembered, urls } from "../page.js";
+import { showLayers } from "../sheet/layers.js";
 import { tell } from "../sheet/notices.js";
 import { drawLine, showLine } from "./line.js";
 import { Heatmap } from "./model.js";
@@ -86,7 +87,7 @@ function afterMove() {
 /** The place of the grid's selected cell; -1 on a side where its line is not drawn. */
 function selectedPlace() {
   const ids = activeIds();
-  const panel = Math.max(map.panels.findIndex(isChosen), 0);
+  const panel = map.panels.findIndex(isChosen); // While the grid pools the layers, its cell is in none of them.
   const isSelected = (side) => (line, place) =>
     line.id === ids[side] && (side === "rows" || map.panelOf(place) === panel);
   return bySide((side) => (map.extent === "overview" ? -1 : map.lines[side].findIndex(isSelected(side))));
@@ -117,6 +118,7 @@ function choose(place) {
   const before = activeIds();
   const ids = map.idsAt(place);
   commit();
+  if (place.columns >= 0) showLayers(map.panels[map.panelOf(place.columns)]);
   goToIds(bySide((side) => ids[side] ?? before[side]));
   returnFocus();
   return () => goToIds(before);

@@ -68,7 +68,9 @@ function save(blob, name) {
 /** The address of a download, for the layer and the figures that the page shows. */
 function inView(address) {
   const url = new URL(address);
-  const kept = [...url.searchParams].filter(([name]) => name !== "show" && !name.startsWith("layer."));
+  // The report also follows Find and the chosen ranking.
+  if (url.pathname.endsWith("/report.html")) url.search = location.search;
+  const kept = [...url.searchParams].filter(([name]) => !/^(show$|decimals$|ranges$|layer\.)/.test(name));
   url.search = new URLSearchParams([...kept, ...Object.entries(viewQuery())]);
   return url.href;
 }
@@ -88,6 +90,13 @@ window.addEventListener("click", (event) => {
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   download(inView(link.href));
+});
+
+// The page holds only the cells in view, so it is the report that gets printed.
+window.addEventListener("keydown", (event) => {
+  if (event.key !== "p" || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  open(inView($("#export-menu a[href*='report.html']").href), "_blank", "noopener");
 });
 
 delegate("submit", "#export-menu form", (form, event) => {

@@ -47,9 +47,15 @@ function choose({ name, value }) {
   if (name === "show") returnFocus();
 }
 
+/** Show the layer that some parameters of the address name. */
+export function showLayers(query) {
+  for (const [name, value] of Object.entries(query)) choose({ name, value });
+}
+
 export function startLayers() {
   delegate("change", "[data-view]", choose);
   delegate("click", "#layers [name=show]", choose);
+  delegate("change", "[name=ranges]", ({ name, checked }) => choose({ name, value: checked && "1" }));
   // The bar comes again with every change of the lines, which must not close an open list.
   let html = $("#layers").innerHTML.trim();
   $("#get-live").addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {

@@ -2,6 +2,7 @@
 
 import "../grid/clipboard.js";
 import "../grid/pointer.js";
+import "../grid/resizing.js";
 import "./export.js";
 import "./import.js";
 import "./records.js";
@@ -105,6 +106,10 @@ on("filtered", () => {
   viewChanged();
   reveal(selection.activePlace());
   describeSoon();
+  fillView();
+});
+on("resized", () => {
+  viewChanged();
   fillView();
 });
 on("selected", () => {
