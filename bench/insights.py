@@ -31,7 +31,7 @@ def half_of(known: Flags, random: np.random.Generator) -> Flags:
 
 
 def collecting(table: LabelledTable, by_column: bool, draws: int, random: np.random.Generator) -> list[float]:
-    """The share of the total error that is removed by our picks, by the widest ranges, and by random ones."""
+    """The share of the total error that is removed by picks, by aimed picks, by the widest ranges, and by random ones."""
     truth = table.values
     hidden = half_of(~np.isnan(truth), random)
     unit = np.nanstd(truth, 0) if by_column else 1
@@ -48,9 +48,10 @@ def collecting(table: LabelledTable, by_column: bool, draws: int, random: np.ran
     before = error([])
     # The table's own gaps have no value to reveal, so they are passed over.
     ours = [cell for cell in result.collect_next(truth.size) if hidden[cell]][:PICKS]
+    aimed = result.collect_next(PICKS, among=hidden)
     widest = cells[np.argsort(-((result.high - result.low) / unit)[hidden])[:PICKS]]
     by_chance = np.mean([error(random.permutation(cells)[:PICKS]) for _ in range(draws)])
-    return [1 - after / before for after in (error(ours), error(widest), by_chance)]
+    return [1 - after / before for after in (error(ours), error(aimed), error(widest), by_chance)]
 
 
 def generator(path: Path, seed: int, use: int) -> np.random.Generator:
@@ -58,16 +59,17 @@ def generator(path: Path, seed: int, use: int) -> np.random.Generator:
 
 
 def measure_collecting(paths: list[Path], draws: int, hiding: int) -> Floats:
-    """The median over the tables of the error removed, over that by random cells: our picks, and the widest ranges."""
+    """The median over the tables of the error removed, over that by random cells, for each way to pick."""
     ratios = []
     for path in paths:
-        ours, widest, chance = collecting(
+        ours, aimed, widest, chance = collecting(
             read_csv(path), path.stem.startswith("mixed_"), draws, generator(path, hiding, 0)
         )
         # Where random cells remove nothing, there is no ratio: the table counts against us.
-        ratios.append([removed / chance if chance > 0 else 0 for removed in (ours, widest)])
+        ratios.append([removed / chance if chance > 0 else 0 for removed in (ours, aimed, widest)])
         print(
-            f"{path.stem:36} error removed: picks {ours:6.1%}, widest {widest:6.1%}, random {chance:6.1%}", flush=True
+            f"{path.stem:36} removed: picks {ours:6.1%}, aimed {aimed:6.1%}, widest {widest:6.1%}, random {chance:6.1%}",
+            flush=True,
         )
     return np.median(ratios, 0)
 
@@ -80,7 +82,7 @@ def main() -> None:
     options = parser.parse_args()
     paths = sorted(options.folder.glob("*.csv"))
     medians = np.array([measure_collecting(paths, options.draws, hiding) for hiding in range(options.hidings)])
-    for name, figures in zip(("Collect next (target 2)", "The widest ranges"), medians.T, strict=False):
+    for name, figures in zip(("Collect next (target 2.5)", "With among", "The widest ranges"), medians.T, strict=False):
         print(f"{name}: {figures.mean():.2f} times what random cells remove; by hiding: {figures.round(2)}")
 
 

@@ -32,7 +32,7 @@ class Exploring:
         return [float(value) for value in self._model.implied]
 
     def collect_next(self, n: int = 10, among: ArrayLike | None = None) -> list[tuple[int, int]]:
-        """The `n` gaps whose true values would help most, best first. `among` (rows, columns) marks those on offer."""
+        """The `n` gaps whose true values would help most, best first. Only those that `among` marks count."""
         observations = self._observations
         if n < 0:
             raise InputError(f"The number of gaps cannot be {n}.")
@@ -41,7 +41,7 @@ class Exploring:
             if np.shape(among) != observations.shape:
                 raise InputError("`among` must have the shape of the table.")
             allowed = np.asarray(among, bool)[np.ix_(observations.rows.given, observations.columns.given)]
-        picks = insights.collect_next(observations, self._model, n, allowed, None, no_progress)
+        picks = insights.collect_next(observations, self._model, n, allowed, no_progress)
         return self._cell_list([pick[:2] for pick in picks])
 
     def expected(self) -> Floats:

@@ -68,7 +68,7 @@ def _narrowing(sheet: Exploration, aim: str) -> jobs.Analysis[list[insights.Pick
         for side, line in zip(sheets.SIDES, selected(), strict=True)
     )
     cells = None if aim == "table" else rows[:, None] & columns
-    arguments = (sheet.task.observations, sheet.insights.model, _PICKS, None, cells)
+    arguments = (sheet.task.observations, sheet.insights.model, _PICKS, cells)
     depends_on = sheet.task.key, rows.tobytes(), columns.tobytes()
     return sheet.analysis(("collect", aim), depends_on, insights.collect_next, *arguments, wait=_QUICK_SECONDS)
 

@@ -167,4 +167,4 @@ def _ordered(block: sheets.Block, side: sheets.Side, order: str, mixed_units: bo
     if order == "label":
         return [ids[k] for k in formats.natural_argsort(labels)]
     values = np.where(block.comparable, block.completed, np.nan)
-    return [ids[k] for k in insights.arranged(values, labels, side, order, mixed_units)]
+    return [ids[k] for k in insights.arranged(values, labels, side, order, mixed_units, block.table.cell_styles.by_row)]

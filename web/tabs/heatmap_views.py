@@ -137,7 +137,7 @@ class ResidualView(ValuesView):
 
     def colouring(self, numbers: Floats, counted: Flags, scope: Scope) -> Colouring:
         """Above and below what is expected, in two colours."""
-        has_no_unit = self.sheet.insights.mixed_units or self.sheet.insights.effects.are_shifted
+        has_no_unit = self.sheet.insights.units or self.sheet.insights.effects.are_shifted
         return colours.diverging(numbers, counted, None if has_no_unit else self._tick, scope)
 
     @cached_property

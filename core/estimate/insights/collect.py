@@ -3,6 +3,8 @@
 A gap's range stands for its error. Its gain is its own width, plus what its true value would take from the other widths
 in its row and column. A value that has the correlation r with a gap removes the share 1 - sqrt(1 - r^2) of its error.
 Gaps are picked greedily, and after each pick the others shrink, so the picks spread over the table.
+
+Correlations come from the table's own patterns, or from joint draws where totals or symmetry tie gaps together.
 """
 
 from typing import NamedTuple
@@ -24,6 +26,9 @@ _CANDIDATES = 1_000  # The widest gaps. Only these are weighed; the others follo
 _GREEDY_PICKS = 200
 _WIDE = 100  # Columns. A table with more, and with fewer rows, is transposed.
 _NOTHING_TO_LEARN = [Reason.ABSENT, Reason.DIAGONAL, *np.flatnonzero(DERIVATIONS.astype(bool))]
+_DRAWS = 400
+_MOST_DRAWN = 3_000
+_CHANCE_CORRELATION = 0.2  # So few draws show smaller ones where there are none.
 _GROUPS = 40
 _SETTLED = 0.99
 _LEAST_GAIN = 0.005
@@ -40,11 +45,11 @@ class Pick(NamedTuple):
 
 
 def collect_next(
-    observations: Observations, model: Model, n: int, among: Flags | None, aim: Flags | None, progress: Progress
+    observations: Observations, model: Model, n: int, among: Flags | None, progress: Progress
 ) -> list[Pick]:
     """Up to `n` gaps, best first. Each one's gain is the share that it takes from the summed widths of the ranges.
 
-    `among` (rows, columns) marks the gaps that may be picked, and `aim` those whose ranges count.
+    `among` (rows, columns) marks the gaps that may be picked, and whose ranges count.
     """
     insights = Insights(observations, model)
     height, width = observations.shape
@@ -52,10 +57,10 @@ def collect_next(
     found = insights.complete(all_rows, all_columns)
     in_total = model.structure.in_total(all_rows, all_columns)
     widths = np.where(in_total, 0, _widths(insights, found))
-    if aim is not None:
-        widths *= aim
+    if among is not None:
+        widths *= among
     total = widths.sum()
-    wanted = np.flatnonzero((widths > 0) & (True if among is None else among))
+    wanted = np.flatnonzero(widths)
     if not len(wanted):
         return []
     gaps = np.column_stack(np.divmod(wanted[np.argsort(-widths.flat[wanted], kind="stable")], width))
@@ -64,7 +69,10 @@ def collect_next(
     count = min(n, len(candidates), _GREEDY_PICKS)
     scores = robust_scores(np.where(in_total, np.nan, found.values))
     entered = ~np.isnan(insights.entered.to_dense())
-    if width > max(height, _WIDE):
+    if (model.structure.totals_include_gaps or "symmetric" in model.structure.shapes) and len(gaps) <= _MOST_DRAWN:
+        drawn = model.draws(_DRAWS, *gaps.T)
+        picks, gains = _pick_by_draws(widths[tuple(gaps.T)], drawn, len(candidates), count, progress)
+    elif width > max(height, _WIDE):
         picks, gains = _pick_greedily(widths.T, scores.T, entered.T, candidates[:, ::-1], count, progress)
     else:
         picks, gains = _pick_greedily(widths, scores, entered, candidates, count, progress)
@@ -147,6 +155,27 @@ def _pick_greedily(
         widths[:, column] *= 1 - column_shares[column]
         entered[row, column] = True
         row_shares[rows == row] = row_model.shares(entered[row], columns[rows == row])
+    return picks, gained
+
+
+def _pick_by_draws(
+    widths: Floats, drawn: Floats, candidates: int, count: int, progress: Progress
+) -> tuple[Indices, Floats]:
+    """As `_pick_greedily`, among the first `candidates` gaps, with the correlations of their joint draws (n, gaps)."""
+    deviations = np.nan_to_num(drawn - drawn.mean(0))
+    deviations /= np.linalg.norm(deviations, axis=0).clip(1e-300)
+    squares = np.square(deviations[:, :candidates].T @ deviations).clip(max=1)
+    shares = _share_removed(np.where(squares > _CHANCE_CORRELATION**2, squares, 0))
+    np.fill_diagonal(shares, 1)
+    picks = np.empty(count, np.intp)
+    gained = np.empty(count)
+    for done in range(count):
+        progress(done / count)
+        gains = shares @ widths
+        gains[picks[:done]] = -1
+        picks[done] = gains.argmax()
+        gained[done] = gains.max()
+        widths = widths * (1 - shares[picks[done]])
     return picks, gained
 
 
