@@ -31,7 +31,7 @@ def half_of(known: Flags, random: np.random.Generator) -> Flags:
 
 
 def collecting(table: LabelledTable, by_column: bool, draws: int, random: np.random.Generator) -> list[float]:
-    """The share of the total error that is removed by picks, by aimed picks, by the widest ranges, and by random ones."""
+    """The share of the total error that is removed by picks, aimed picks, the widest ranges, and random cells."""
     truth = table.values
     hidden = half_of(~np.isnan(truth), random)
     unit = np.nanstd(truth, 0) if by_column else 1
@@ -68,7 +68,7 @@ def measure_collecting(paths: list[Path], draws: int, hiding: int) -> Floats:
         # Where random cells remove nothing, there is no ratio: the table counts against us.
         ratios.append([removed / chance if chance > 0 else 0 for removed in (ours, aimed, widest)])
         print(
-            f"{path.stem:36} removed: picks {ours:6.1%}, aimed {aimed:6.1%}, widest {widest:6.1%}, random {chance:6.1%}",
+            f"{path.stem:36} picks {ours:6.1%}, aimed {aimed:6.1%}, widest {widest:6.1%}, random {chance:6.1%}",
             flush=True,
         )
     return np.median(ratios, 0)
