@@ -83,3 +83,8 @@ def test_long_labels_keep_what_tells_them_apart(server, visit, role):
     seen = sheet.page.get_by_role(role).evaluate_all(VISIBLE_LETTERS)
     assert [town for town, text in zip(towns, seen, strict=True) if town in text] == towns
     assert sheet.page.get_by_role(role).last.locator("span").last.text_content() == "Santa Barbara"
+
+
+def test_a_link_to_a_tab_opens_on_it(server, visit):
+    phone = visit(f"{server.create()[1]}?tab=ranking", **PHONE)
+    expect(phone.page.locator("#verdict")).to_be_in_viewport()

@@ -87,3 +87,10 @@ def test_why_names_a_method_that_is_not_the_default(server):
     server.set(url, method="svd")
     server.table(url)
     assert "estimated by <b>SVD</b>" in finished(server, f"{url}/why?row=3&column=6")
+
+
+def test_closest_is_on_the_card_with_the_best_bold_figure(server):
+    page = finished(server, f"{server.create(generated(14, 9))[1]}/methods")
+    cards = page.split('class="method"')[1:]
+    figures = [float(re.search(r"<b>([\d,]+)", card)[1].replace(",", "")) for card in cards]
+    assert [">Closest<" in card for card in cards] == [figure == min(figures) for figure in figures]

@@ -20,6 +20,7 @@ _LARGEST_WINDOW = 200_000  # A page asks for this many to copy them.
 _LETTER_PIXELS = 7.4
 _DIGIT_PIXELS = 8.5
 _RANGE_DIGIT_PIXELS = 5.6
+_LIMIT_LETTER_PIXELS = 7
 MOST_DECIMALS = 6
 _COUNT_PIXELS = 22
 
@@ -179,7 +180,8 @@ class Grid:
         column_label = max(map(letters, self.table.columns.labels), default=0)
         longest_word = max((letters(word) for label in self.table.columns.labels for word in label.split()), default=0)
         number = max(characters * _DIGIT_PIXELS, self.has_ranges * (2 * characters + 1) * _RANGE_DIGIT_PIXELS)
-        width = round(min(max(number, min(max(longest_word, 10), 13) * _LETTER_PIXELS) + 14, 240))
+        limit = max((len(text.text) for text in self.table.limits.values()), default=0) * _LIMIT_LETTER_PIXELS
+        width = round(min(max(number, limit, min(max(longest_word, 10), 13) * _LETTER_PIXELS) + 14, 240))
         facts = _fact_pixels(self.table)
         has_column_facts = any(fact.side == "columns" and fact.values for fact in self.table.facts)
         return {

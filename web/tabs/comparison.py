@@ -37,21 +37,28 @@ def cards(sheet: Exploration, trials: dict[str, insights.Trial]) -> dict[str, Me
 
     track = Track.over(np.hstack([points for points, _ in results.values()]), may_be_log=not mixed_units)
     all_tested = len(results) == len(estimate.METHODS)
-    least = show(min(float(np.median(errors)) for _, errors in results.values()))
     accuracies = {method: trial.accuracy for method, trial in trials.items()}
     # The summary's own figure, which for one layer comes from a fit of all the layers.
     accuracies[sheet.table.settings.method] = sheet.insights.model.accuracy
+    typical = {method: sheets.typical_error(sheet.table, accuracies[method]) for method in results}
+    best = typical[min(results, key=lambda method: _size_of_error(accuracies[method]))]
     return {
         method: MethodCard(
-            typical_error=sheets.typical_error(sheet.table, accuracies[method]),
+            typical_error=typical[method],
             test_error=show(float(np.median(errors))),
-            is_closest=all_tested and show(float(np.median(errors))) == least,
+            is_closest=all_tested and bool(best) and typical[method] == best,
             tested=len(errors),
             points=[(track(true), track(estimated)) for true, estimated in points.T.tolist()],
             ends=("Low", "High") if mixed_units else (style.roughly(track.low), style.roughly(track.high)),
         )
         for method, (points, errors) in results.items()
     }
+
+
+def _size_of_error(accuracy: estimate.Accuracy) -> float:
+    """The number behind a card's bold figure."""
+    error = accuracy.relative_miss if accuracy.mixed_units else accuracy.miss
+    return np.inf if error is None else error
 
 
 def _points_and_errors(sheet: Exploration, trial: insights.Trial) -> tuple[Floats, Floats]:
