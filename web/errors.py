@@ -26,7 +26,7 @@ def _refused(error: InputError) -> Response:
 
 @blueprint.app_errorhandler(storage.RateLimited)
 def _rate_limited(error: storage.RateLimited) -> Response:
-    response = _answer(429, "Too many new sheets", str(error))
+    response = _answer(429, "Too many at once", str(error))
     response.headers["Retry-After"] = "60"
     return response
 
@@ -44,7 +44,8 @@ def _not_found(_error: NotFound) -> Response:
 
 @blueprint.app_errorhandler(RequestEntityTooLarge)
 def _too_large(_error: RequestEntityTooLarge) -> Response:
-    return _answer(413, "That is too large", f"The upload is larger than the limit of {formats.MAX_BYTES // 10**6} MB.")
+    limit = request.max_content_length or formats.MAX_BYTES
+    return _answer(413, "That is too large", f"The upload is larger than the limit of {limit / 1e6:g} MB.")
 
 
 @blueprint.app_errorhandler(HTTPException)

@@ -11,7 +11,7 @@ from .bridge import formats, storage
 from .config import Config
 from .parts import cache
 from .parts.records import fact_choices
-from .routes import api, assets, edits, exports, health, history, home, imports, records, sharing, sheet
+from .routes import answering, api, assets, edits, exports, health, history, home, imports, records, sharing, sheet
 from .services import Services
 from .serving import bodies
 
@@ -35,7 +35,7 @@ def create_app(config: Config | None = None) -> Flask:
     )
     app.extensions["gapsheet"] = Services(config)
     app.wsgi_app = _mounted(app.wsgi_app, config)  # type: ignore[assignment]
-    for resource in (security, bodies, errors, health, assets, home, api, links):
+    for resource in (security, bodies, errors, health, assets, home, api, answering, links):
         app.register_blueprint(resource.blueprint)
     return app
 

@@ -1,12 +1,14 @@
 """Everything under /edit/<token> and /view/<token>: which sheet a link opens, and what it allows.
 
-There are three kinds of link. An edit link and a view link open the latest state, or with `?at=` a signed earlier
-one. A version link is a view link with a token of its own, and opens one state and no other.
+An edit link and a view link open the latest state, or with `?at=` a signed earlier
+one. A version link is a view link with a token of its own, and opens one state and no other. The answer link
+opens none of this: see routes/answering.py.
 """
 
 import hmac
 import math
 import re
+from collections.abc import Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -35,8 +37,20 @@ class Visit:
 
     @cached_property
     def state(self) -> storage.State:
-        """The revision and table that the link shows."""
-        return services().store.state(self.sheet, self.pinned)
+        """The revision and table that the link shows. Of a survey, a viewer gets another table, with no answer in it.
+
+        Every route reads the sheet through this, so none can show a viewer more.
+        """
+        store = services().store
+        state = store.state(self.sheet, self.pinned)
+        if self.role == "edit":
+            return state
+        return state.for_viewers(state if self.pinned is None else store.state(self.sheet))
+
+    @property
+    def variant(self) -> Hashable:
+        """Tells the table from the sheet's others, each of which has its own fit. None for the latest, in full."""
+        return ("screened", self.pinned) if self.state.table.hidden_below else self.pinned
 
     @property
     def table(self) -> sheets.Table:
@@ -50,7 +64,7 @@ class Visit:
         `table` is another view of it, in whose layer the estimates are then read.
         """
         table = table or self.table
-        follow = partial(services().fits.follow, pinned=self.pinned, allow_stale=self.role == "edit")
+        follow = partial(services().fits.follow, pinned=self.variant, allow_stale=self.role == "edit")
         fit = follow(self.sheet.id, table)
         if fit.running and wait:
             end_read()
@@ -81,7 +95,9 @@ def require_editor() -> None:
 
 
 def link_path(sheet: storage.Sheet, role: storage.Role) -> str:
-    """The path of the sheet's edit or view link."""
+    """The path of one of the sheet's links."""
+    if role == "answer":
+        return url_for("answering.show", answer_token=sheet.token(role))
     return url_for("link.sheet.show", role=role, token=sheet.token(role))
 
 
@@ -134,6 +150,7 @@ def _permissions() -> dict[str, Any]:
     is_editor = visit().role == "edit"
     return {
         "is_editor": is_editor,
+        "hides_answers": is_editor and visit().state.threshold > 1,
         "pinned": visit().pinned,
         "can_edit": is_editor and visit().pinned is None,
         "can_see_latest": not visit().is_version_link,

@@ -93,6 +93,7 @@ class Records:
     spare: tuple[Layer, ...] = ()
     texts: Mapping[int, Text] = field(default_factory=dict)  # By the id of the line.
     names: tuple[str, str, str] = ("", "", "")  # The headers over the rows' labels, the columns' labels and the values.
+    hidden_below: int = 0  # In a viewer's table: cells with fewer answers than this have no line.
 
     @classmethod
     def of(cls, numbers: NDArray[Any], codes: NDArray[Any] | None = None, **rest: Any) -> Self:

@@ -80,11 +80,11 @@ class Fits:
         self._waiting_places = {size: threading.BoundedSemaphore(_MOST_WAITING) for size in get_args(Size)}
 
     def follow(
-        self, sheet_id: int, table: Table, wait: float = 0, pinned: int | None = None, allow_stale: bool = False
+        self, sheet_id: int, table: Table, wait: float = 0, pinned: Hashable = None, allow_stale: bool = False
     ) -> Fit:
         """Start fitting the sheet's table, and say how the fit stands. Only a small fit is waited for.
 
-        `pinned` is the table's revision, unless it is the latest. With `allow_stale`, the fit of an earlier state
+        `pinned` tells the table from the sheet's latest, if it is another. With `allow_stale`, an earlier state's fit
         stands in meanwhile. It tells of values and labels that are gone, so it is only for those who may see the past.
         """
         task = Task.of(table)

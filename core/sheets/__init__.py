@@ -1,5 +1,6 @@
 """The table, the edits that change it, and its cells read together with their estimates."""
 
+from . import surveys
 from .axis import LABELS, SIDES, Axis, Side
 from .block import Block
 from .differences import list_differences
@@ -66,6 +67,7 @@ __all__ = [
     "restore",
     "roles_of",
     "summed",
+    "surveys",
     "typical_error",
     "view_words",
     "with_assumptions",

@@ -38,6 +38,8 @@ def report(table: Table, estimates: Estimates) -> Report:
     """Sum up a table's estimates. It is cached, since every window of a table that is scrolled to asks again."""
     cells = math.prod(len(table.axis(side)) - len(table.spare(side)) for side in SIDES)
     warnings = [*_unread_text(table), *_suspects(table, estimates), *_left_out(table), *_limits(table)]
+    if not len(table.whole.numbers) and table.hidden_below:
+        return Report("No figures yet.", "", "", _combining(table))
     if not len(table.whole.numbers):
         return Report("No numbers yet.", "Type or paste some, and the gaps fill in.", "", warnings)
     notes = [*warnings, *_combining(table), *estimates.model.notes]
@@ -140,6 +142,11 @@ def _unread_text(table: Table) -> list[str]:
 
 def _combining(table: Table) -> list[str]:
     """How the cells are made of lines, if any has several."""
+    if fewest := table.hidden_below:
+        return [
+            f"A figure is the rounded {table.settings.statistic} of its answers, and moves once {fewest} more are in. "
+            f"No single answer is shown: a cell with fewer than {fewest} is estimated without them."
+        ]
     cells = table.combined
     if cells is None or cells.sizes.max(initial=0) < 2:
         return []

@@ -40,9 +40,22 @@ SETTING_NAMES = {  # Those that people type or choose, as messages call them.
     "shape": "shape",
     "statistic": "way that answers combine",
     "absent": "meaning of cells with no line",
+    "threshold": "fewest answers that viewers see a figure of",
+    "question": "question",
+    "typical": "typical answer",
+    "may_add_labels": "adding of labels by those who answer",
 }
+THRESHOLD = 5
+LIFTED = 1  # The threshold at which viewers see every answer.
+MAX_THRESHOLD = 1_000
 ASSUMPTIONS = ("withheld", "totals", "shape")  # What a script or a command may say of the table that it sends.
-_TEXT_LIMITS = {"title": MAX_TEXT, "description": MAX_DESCRIPTION, "corner": MAX_TEXT, "method": 20}
+_TEXT_LIMITS = {
+    "title": MAX_TEXT,
+    "description": MAX_DESCRIPTION,
+    "corner": MAX_TEXT,
+    "method": 20,
+    "question": MAX_TEXT,
+}
 _HOW_TO_LIMIT = "Write a limit, such as <5, >150k or 40-50k."
 _CHOICES = {"decimal": tuple(DECIMAL_MARKS), "statistic": STATISTICS, "absent": ABSENT_MEANINGS}
 _LIFTED = {"lower": -math.inf, "upper": math.inf}
@@ -71,6 +84,10 @@ class SheetSettings:
     ordinary: list[int] = field(default_factory=list)  # and of those that are fitted even if they look like totals.
     statistic: str = "mean"
     absent: str = "gaps"
+    threshold: int | None = None  # None is THRESHOLD for a table that is made of answers, and nothing for any other.
+    question: str = ""  # On the answer form.
+    typical: str = ""  # A number with a decimal point, by which the form doubts wild answers and gives them a unit.
+    may_add_labels: bool = False
 
     def __post_init__(self) -> None:
         Settings(
@@ -81,6 +98,16 @@ class SheetSettings:
     def heading(self) -> str:
         """The title, or what stands in for it."""
         return self.title or "Untitled sheet"
+
+    @property
+    def batch_size(self) -> int:
+        """The threshold. While that is lifted, batches go on being made, for when it comes back."""
+        return THRESHOLD if self.threshold is None or self.threshold == LIFTED else self.threshold
+
+    @property
+    def typical_as_written(self) -> str:
+        """With the sheet's decimal mark."""
+        return with_mark(self.typical, self.decimal)
 
     @property
     def withheld_as_written(self) -> str:
@@ -103,8 +130,12 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
         return checked_text(text, 20) or "auto"
     if name == "withheld":
         return read_limit(text, decimal).text if text.strip() else ""
-    if name == "blank_weak":
+    if name in ("blank_weak", "may_add_labels"):
         return text == "true"
+    if name == "threshold":
+        return _read_threshold(text.strip())
+    if name == "typical":
+        return _read_typical(text.strip(), decimal)
     if name not in ("rank", "rate", "steps", "effort", *_LIFTED):
         raise InputError(f"There is no setting {name!r:.40} with the value {text!r:.40}.")
     if name in _LIFTED and text.strip().lower() == "none":
@@ -115,6 +146,22 @@ def read_setting(name: str, text: str, decimal: str = ".") -> Any:
     if not isinstance(entry, Number):
         raise InputError(f"“{entry.text}” was not accepted. {entry.reason}")
     return int(entry.value) if name in ("rank", "steps", "effort") and entry.value.is_integer() else entry.value
+
+
+def _read_threshold(text: str) -> int | None:
+    if not text:
+        return None
+    number = read_entry(text)
+    if not (isinstance(number, Number) and number.value.is_integer() and 0 <= number.value <= MAX_THRESHOLD):
+        raise InputError(f"The threshold must be a whole number up to {MAX_THRESHOLD:,}. With 1, every answer shows.")
+    return max(int(number.value), LIFTED)
+
+
+def _read_typical(text: str, decimal: str) -> str:
+    number = read_entry(text, decimal)
+    if text and not isinstance(number, Number):
+        raise InputError(f"“{shortened(text)}” was not accepted. A typical answer is a number, such as $60,000.")
+    return with_mark(text, decimal)
 
 
 def read_limit(text: str, decimal: str = ".") -> Text:

@@ -127,6 +127,11 @@ class Table:
     def layers(self) -> tuple[Layer, ...]:
         return self.records.layers if self.records else ()
 
+    @property
+    def hidden_below(self) -> int:
+        """In the table that viewers get of a survey, its threshold. In any other, 0."""
+        return self.records.hidden_below if self.records else 0
+
     def fact(self, name: str) -> Fact | None:
         return next((fact for fact in self.facts if fact.name == name), None)
 

@@ -4,6 +4,7 @@ from .backup import back_up, restore_backup
 from .catalog import KEPT_DAYS, TOKEN_PATTERN, Catalog, Role, Sheet
 from .database import FILE_NAME, DatabaseError, open_database
 from .fit_store import FitStore
+from .inbox import Inbox
 from .log import Change, State
 from .news import News, news_for
 from .quota import Quota, RateLimited, StorageFull
@@ -18,6 +19,7 @@ __all__ = [
     "Change",
     "DatabaseError",
     "FitStore",
+    "Inbox",
     "News",
     "Plan",
     "Quota",

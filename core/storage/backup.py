@@ -9,7 +9,7 @@ import sqlalchemy as sql
 
 from ..errors import InputError
 from .database import FILE_NAME, cause, open_file, transaction
-from .schema import changes, fits, pieces, sheets, snapshots
+from .schema import changes, fits, ledgers, pieces, sheets, snapshots
 
 _ROWS_AT_ONCE = 50
 _IS_OURS = "SELECT edit_token, view_token FROM sheets LIMIT 0"
@@ -85,7 +85,7 @@ def _copy(source: sql.Engine, target: sql.Engine) -> int:
             raise InputError("There are sheets here already. Restore into a new --data folder or an empty --database.")
         on_sqlite = source.dialect.name == "sqlite"
         reading.exec_driver_sql("BEGIN" if on_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        for table in (sheets, changes, snapshots, pieces):
+        for table in (sheets, changes, snapshots, ledgers, pieces):
             query = table.select().where(owned) if table is pieces else table.select()
             for rows in reading.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
                 writing.execute(table.insert(), [row._asdict() for row in rows])

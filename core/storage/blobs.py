@@ -8,11 +8,11 @@ from collections.abc import Iterable
 import sqlalchemy as sql
 
 from .database import transaction, writing
-from .schema import changes, fits, pieces, snapshots
+from .schema import changes, fits, ledgers, pieces, snapshots
 
 _INLINE_BYTES = 250_000
 _PIECE_BYTES = 1_000_000
-_OWNERS = (changes, snapshots, fits)
+_OWNERS = (changes, snapshots, ledgers, fits)
 
 
 def put(engine: sql.Engine, data: bytes) -> tuple[bytes, str | None]:

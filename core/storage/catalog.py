@@ -10,20 +10,22 @@ from typing import Any, Literal
 
 import sqlalchemy as sql
 
+from ..sheets.surveys import Ledger, first_ledger
 from ..sheets.table import Table
 from . import blobs
 from .codec import dump_table
 from .database import empty_write_ahead_log, transaction
+from .ledgers import ledger_row
 from .quota import Quota, bytes_by_sheet
-from .schema import sheets, snapshots
+from .schema import ledgers, sheets, snapshots
 
-Role = Literal["edit", "view"]
+Role = Literal["edit", "view", "answer"]
 KEPT_DAYS = 30
 TOKEN_PATTERN = "[0-9a-f]{32}"
 _VERSION_TOKEN = re.compile(rf"([0-9]{{1,9}})-([0-9]{{1,9}})-{TOKEN_PATTERN}")
 _BY_COLUMN = {  # Built once, as every request needs one.
     name: sheets.select().where(sheets.c[name] == sql.bindparam("value"), sheets.c.deleted_at.is_(None))
-    for name in ("id", "edit_token", "view_token")
+    for name in ("id", "edit_token", "view_token", "answer_token")
 }
 
 
@@ -39,10 +41,12 @@ class Sheet:
     created_at: float
     deleted_at: float | None
     log_bytes: int
+    answer_token: str | None
+    takes_answers: bool
 
     def token(self, role: Role) -> str:
-        """The token of the edit link or the view link."""
-        return self.edit_token if role == "edit" else self.view_token
+        """The token of one of its links. That of the answer link is empty until one is made."""
+        return {"edit": self.edit_token, "view": self.view_token, "answer": self.answer_token or ""}[role]
 
     def version_token(self, revision: int) -> str:
         """The token of a link to one revision. It signs the view token, so it hides that one and ends with it."""
@@ -66,9 +70,10 @@ class Catalog:
             self._quota.check_rate(connection)
             self._quota.check_room(connection)
 
-    def create(self, table: Table) -> Sheet:
-        """Store a new sheet that starts as this table."""
+    def create(self, table: Table, ledger: Ledger | None = None) -> Sheet:
+        """Store a new sheet that starts as this table. A copy brings its ledger, so that it shows viewers no more."""
         self.check_quota()
+        first = ledger_row(self._engine, None, ledger or first_ledger(table))
         snapshot = dump_table(table)
         data, blob = blobs.put(self._engine, snapshot)
         row = {"edit_token": _token(), "view_token": _token(), "secret": _token(), "created_at": time.time()}
@@ -76,11 +81,13 @@ class Catalog:
             connection.execute(sheets.insert().values(revision=0), row)
             sheet = Sheet(**connection.execute(_BY_COLUMN["edit_token"], {"value": row["edit_token"]}).one()._asdict())
             connection.execute(snapshots.insert(), {"sheet_id": sheet.id, "revision": 0, "data": data, "blob": blob})
+            if first:
+                connection.execute(ledgers.insert(), first | {"sheet_id": sheet.id, "revision": 0})
         self._quota.note(len(snapshot))
         return sheet
 
     def find(self, role: Role, token: str) -> Sheet | None:
-        """The sheet that an edit or view token opens."""
+        """The sheet that a link's token opens."""
         return self._find_by(f"{role}_token", token)
 
     def find_version(self, token: str) -> tuple[Sheet, int] | None:
@@ -104,6 +111,11 @@ class Catalog:
     def replace_link(self, sheet: Sheet, role: Role) -> Sheet:
         """End a link, and make another in its place."""
         return self._update(sheet, {f"{role}_token": _token()})
+
+    def take_answers(self, sheet: Sheet, is_open: bool) -> Sheet:
+        """Open or close the answer link, which is made if there is none."""
+        token = sql.func.coalesce(sheets.c.answer_token, _token())
+        return self._update(sheet, {"answer_token": token, "takes_answers": is_open})
 
     def delete(self, sheet: Sheet) -> Sheet:
         """End the sheet's links. Its content stays until it is purged."""

@@ -53,6 +53,10 @@ STORED_SETTINGS = (
     "shape",
     "statistic",
     "absent",
+    "threshold",
+    "question",
+    "typical",
+    "may_add_labels",
 )
 
 

@@ -1,22 +1,41 @@
 """One sheet's change log. Any state is a snapshot plus the changes since."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
+from weakref import ref
 
 import sqlalchemy as sql
+from cachetools import LRUCache, cached
 
-from ..caching import cached_property
+from ..caching import cached_per_object, cached_property
 from ..errors import InputError
+from ..sheets.edits.answers import RESPONDENTS
+from ..sheets.settings import LIFTED, THRESHOLD
 from ..sheets.steps import Step, replay
+from ..sheets.surveys import Ledger, digest_of, screened
 from ..sheets.table import Table
 from . import blobs
 from .codec import dump_table, load_steps, load_table
 from .database import writing
-from .schema import changes, sheets, snapshots
+from .ledgers import ledger_row, read_ledger
+from .schema import changes, ledgers, sheets, snapshots
 
 _SNAPSHOT_EVERY = 100
 _LARGE_BYTES = 100_000
 _ROW_BYTES = 200  # What a change takes besides its steps.
+_PAUSE_SECONDS = 300
+# Built once, as every group of answers needs them.
+_IS_OF_SHEET = changes.c.sheet_id == sql.bindparam("sheet_id")
+_LOGGED = sql.select(changes.c.id).where(_IS_OF_SHEET, changes.c.id.in_(sql.bindparam("ids", expanding=True)))
+_RECENT = sql.select(sql.func.count()).where(
+    _IS_OF_SHEET,
+    changes.c.revision > sql.bindparam("revision"),
+    changes.c.page == sql.bindparam("page"),
+    changes.c.made_at > sql.bindparam("moment"),
+)
 
 
 @dataclass(frozen=True)
@@ -54,12 +73,57 @@ class Change:
         return self.revision % _SNAPSHOT_EVERY == 0 or self.is_large
 
 
+class Summary(NamedTuple):
+    """A change without its steps, or the last of several that came through the answer link from revision `first` on."""
+
+    id: str
+    revision: int
+    made_at: float
+    author: str
+    summary: str
+    first: int
+    changes: int = 1
+
+
 @dataclass(frozen=True)
 class State:
-    """A sheet's table at one revision."""
+    """A sheet's table at one revision, with its ledger if it holds answers."""
 
     revision: int
     table: Table
+    ledger: Ledger | None = None
+
+    @property
+    def threshold(self) -> int:
+        """How many answers a figure needs for viewers to see it."""
+        return (self.table.settings.threshold or THRESHOLD) if self.ledger else LIFTED
+
+    @property
+    def screened(self) -> "State | None":
+        """The state without its single answers, even if the threshold is lifted. None if it holds no answers."""
+        return _screened(self)
+
+    def for_viewers(self, latest: "State") -> "State":
+        """What a view link shows of this state. An earlier one is held to the `latest` threshold too."""
+        if latest.ledger and latest.threshold > self.threshold and (self.ledger or not latest.ledger.began_in_public):
+            return _screened_later(self, latest)
+        return self if self.threshold == LIFTED else self.screened or self
+
+
+@cached_per_object
+def _screened(state: State) -> State | None:
+    return _state_of(screened(state.table, state.ledger, state.table.settings.batch_size)) if state.ledger else None
+
+
+def _state_of(screened_table: Table) -> State:
+    return State(digest_of(screened_table), screened_table)
+
+
+@cached(LRUCache(8), key=lambda state, latest: (ref(state.table), ref(latest.table), latest.revision), lock=Lock())
+def _screened_later(state: State, latest: State) -> State:
+    """A state from before the sheet was known to hold answers has no ledger of its own."""
+    ledger = state.ledger or latest.ledger or Ledger()
+    return _state_of(screened(state.table, ledger, latest.threshold, is_later_ledger=state.ledger is None))
 
 
 @dataclass(frozen=True)
@@ -80,6 +144,15 @@ class Log:
         """The change with this id, if it has been logged."""
         return next(iter(self._changes(self._select().where(changes.c.id == _storable(change_id)))), None)
 
+    def logged(self, change_ids: Sequence[str]) -> set[str]:
+        """Those of these ids that have been logged."""
+        return set(self.connection.scalars(_LOGGED, {"sheet_id": self.sheet_id, "ids": change_ids}))
+
+    def count_recent(self, page: str, moment: float, among: int) -> int:
+        """How many of the last `among` changes a page has made after that moment."""
+        values = {"sheet_id": self.sheet_id, "revision": self.revision - among, "page": page, "moment": moment}
+        return int(self.connection.execute(_RECENT, values).scalar_one())
+
     def since(self, revision: int, until: int | None = None) -> list[Change]:
         """The changes after `revision`, oldest first."""
         span = changes.c.revision.between(revision + 1, self.revision if until is None else until)
@@ -95,11 +168,35 @@ class Log:
         query = self._select().where(changes.c.page == _storable(page))
         return self._changes(query.order_by(changes.c.revision.desc()).limit(count))
 
-    def summaries(self, count: int) -> list[sql.Row[*tuple[Any, ...]]]:
-        """The latest changes that did something, newest first, without their steps."""
-        query = self._select().with_only_columns(*changes.c["id", "revision", "made_at", "author", "summary"])
-        query = query.where(changes.c.summary != "").order_by(changes.c.revision.desc()).limit(count)
-        return list(self.connection.execute(query))
+    def summaries(self, count: int, joins_answers: bool = True) -> list[Summary]:
+        """The latest changes that did something, newest first. Answers that came close together count as one."""
+        query = self._select().with_only_columns(*changes.c["id", "revision", "made_at", "author", "summary", "page"])
+        query = query.where(changes.c.summary != "").order_by(changes.c.revision.desc())
+        found: list[Summary] = []
+        run_began = -math.inf  # When the earliest answer of the last summary came, if that is of answers.
+        with self.connection.execute(query.execution_options(yield_per=count)) as rows:
+            for change_id, revision, made_at, author, summary, page in rows:
+                is_answer = joins_answers and page == RESPONDENTS
+                if is_answer and abs(run_began - made_at) < _PAUSE_SECONDS:
+                    found[-1] = found[-1]._replace(first=revision, changes=found[-1].changes + 1)
+                elif len(found) == count:
+                    break
+                else:
+                    found.append(Summary(change_id, revision, made_at, author, summary, revision))
+                run_began = made_at if is_answer else -math.inf
+        return found
+
+    def state_at(self, revision: int, start: State | None = None) -> State:
+        """The table and the ledger. An earlier state, `start`, saves reading."""
+        if start and start.revision == revision:
+            return start
+        known = (start.revision, start.ledger) if start and start.revision < revision else (-1, None)
+        table = self.table_at(revision, start)
+        return State(revision, table, read_ledger(self.connection, self.sheet_id, revision, *known))
+
+    def ledger_at(self, revision: int) -> Ledger | None:
+        """None if the sheet then held no answers."""
+        return read_ledger(self.connection, self.sheet_id, revision)
 
     def table_at(self, revision: int, start: State | None = None) -> Table:
         """Replay the log from `start` if that is near, and else from a snapshot."""
@@ -111,16 +208,20 @@ class Log:
             return start.table
         return replay(start.table, (step for change in self.since(start.revision, revision) for step in change.steps))
 
-    def append(self, change: Change) -> bool:
-        """Commit the change. False if another server has changed the sheet since this log was opened."""
-        steps, blob = blobs.put(self.connection.engine, change.stored_steps.encode())
-        row = {name: getattr(change, name) for name in ("sheet_id", "revision", "id", "made_at")}
-        row |= {name: _storable(getattr(change, name)) for name in ("author", "page", "summary", "remark")}
+    def append(self, made: Sequence[Change], before: State, after: State) -> bool:
+        """Commit the changes together. False if another server has changed the sheet since this log was opened."""
+        engine = self.connection.engine
+        rows = [_row_of(engine, change) for change in made]
+        ledger = ledger_row(engine, before.ledger, after.ledger)
+        size = sum(len(row["steps"]) + _ROW_BYTES for row in rows)
         bump = sheets.update().where(sheets.c.id == self.sheet_id, sheets.c.revision == self.revision)
-        bump = bump.values(revision=change.revision, log_bytes=sheets.c.log_bytes + (len(steps) + _ROW_BYTES))
+        bump = bump.values(revision=after.revision, log_bytes=sheets.c.log_bytes + size)
         with writing(self.connection):
             if is_next := bool(self.connection.execute(bump).rowcount):
-                self.connection.execute(changes.insert(), row | {"steps": steps.decode(), "blob": blob})
+                self.connection.execute(changes.insert(), rows)
+                if ledger:
+                    key = {"sheet_id": self.sheet_id, "revision": after.revision}
+                    self.connection.execute(ledgers.insert(), ledger | key)
         return is_next
 
     def _snapshot_before(self, revision: int) -> State:
@@ -148,6 +249,13 @@ def keep_snapshot(engine: sql.Engine, sheet_id: int, state: State) -> int:
     data = dump_table(state.table)
     blobs.replace_rows(engine, older, {"sheet_id": sheet_id, "revision": state.revision}, data)
     return len(data)
+
+
+def _row_of(engine: sql.Engine, change: Change) -> dict[str, Any]:
+    steps, blob = blobs.put(engine, change.stored_steps.encode())
+    row = {name: getattr(change, name) for name in ("sheet_id", "revision", "id", "made_at")}
+    row |= {name: _storable(getattr(change, name)) for name in ("author", "page", "summary", "remark")}
+    return row | {"steps": steps.decode(), "blob": blob}
 
 
 def _storable(text: str) -> str:

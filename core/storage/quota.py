@@ -9,14 +9,14 @@ import sqlalchemy as sql
 
 from ..errors import InputError
 from ..formats import counted
-from .schema import changes, fits, pieces, sheets, snapshots
+from .schema import changes, fits, ledgers, pieces, sheets, snapshots
 
 _TRUSTED_SECONDS = 10
 _TRUSTED_SECONDS_WHEN_FULL = 1
 
 
 class RateLimited(InputError):
-    """Too many sheets were made in the last minute."""
+    """Too many sheets were made, or answers given, in the last minute."""
 
 
 class StorageFull(InputError):
@@ -63,17 +63,17 @@ class Quota:
 
 def used_bytes(connection: sql.Connection) -> int:
     """What all sheets take, with their logs and fits."""
-    sizes = [sheets.c.log_bytes, *(sql.func.length(table.c.data) for table in (snapshots, fits, pieces))]
+    sizes = [sheets.c.log_bytes, *(sql.func.length(table.c.data) for table in (snapshots, ledgers, fits, pieces))]
     return sum(int(connection.scalar(sql.select(sql.func.sum(size))) or 0) for size in sizes)
 
 
 def bytes_by_sheet(connection: sql.Connection) -> Counter[int]:
     """What each sheet takes, by its id."""
     queries = [sql.select(sheets.c.id, sheets.c.log_bytes)]
-    queries += [sql.select(table.c.sheet_id, sql.func.length(table.c.data)) for table in (snapshots, fits)]
+    queries += [sql.select(table.c.sheet_id, sql.func.length(table.c.data)) for table in (snapshots, ledgers, fits)]
     queries += [
         sql.select(table.c.sheet_id, sql.func.length(pieces.c.data)).join(pieces, pieces.c.blob == table.c.blob)
-        for table in (changes, snapshots, fits)
+        for table in (changes, snapshots, ledgers, fits)
     ]
     sizes: Counter[int] = Counter()
     for sheet_id, size in connection.execute(sql.union_all(*queries)):

@@ -25,6 +25,8 @@ sheets = sql.Table(
     sql.Column("created_at", sql.Double, nullable=False, index=True),
     sql.Column("deleted_at", sql.Double),
     sql.Column("log_bytes", sql.BigInteger, nullable=False, server_default="0"),
+    sql.Column("answer_token", sql.String(32), unique=True, index=True),
+    sql.Column("takes_answers", sql.Boolean, nullable=False, server_default=sql.false()),
     sqlite_autoincrement=True,  # Caches go by id, so a purged sheet's id must not come back.
 )
 
@@ -49,6 +51,16 @@ snapshots = sql.Table(
     metadata,
     _sheet_key(),
     sql.Column("revision", sql.Integer, primary_key=True),
+    sql.Column("data", sql.LargeBinary, nullable=False),
+    _blob(),
+)
+
+ledgers = sql.Table(
+    "ledgers",
+    metadata,
+    _sheet_key(),
+    sql.Column("revision", sql.Integer, primary_key=True),
+    sql.Column("is_whole", sql.Boolean, nullable=False),
     sql.Column("data", sql.LargeBinary, nullable=False),
     _blob(),
 )

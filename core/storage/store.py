@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -11,6 +11,8 @@ import sqlalchemy as sql
 from ..caching import SharedLRU, lock_per_key
 from ..errors import InputError
 from ..sheets.edits.draft import Draft
+from ..sheets.steps import Step
+from ..sheets.surveys import Ledger, next_ledger
 from ..sheets.table import Table
 from .catalog import Sheet
 from .codec import dump_steps
@@ -19,6 +21,7 @@ from .log import Change, Log, State, keep_snapshot
 from .quota import Quota
 
 Plan = Callable[[Draft, Log], str]  # Works on the draft, and says what it did.
+JointPlan = Callable[[Log, State], tuple[list[Change], Draft]]  # Several changes, and the draft of them all.
 _CACHED_CELLS = 30_000_000  # Room for two of the largest sheets, or they would push each other out at every poll.
 
 
@@ -54,7 +57,7 @@ class Store:
         with self._lock_for(key):  # One of the pages that want it loads it.
             if (state := self._states.get(key)) is None or state.revision < revision:
                 with self.log(sheet, sheet.revision) as log:
-                    state = State(revision, log.table_at(revision, state))
+                    state = log.state_at(revision, state)
                 self._states[key] = state
             return state
 
@@ -63,23 +66,38 @@ class Store:
 
         A change with an id happens once however often it is sent, and its refusal is logged, not raised.
         """
+
+        def plan_one(log: Log, state: State) -> tuple[list[Change], Draft]:
+            if change_id and (earlier := log.find(change_id)):
+                return [earlier], Draft(state.table)
+            draft, summary = _planned(log, state.table, plan, is_refusal_logged=bool(change_id))
+            remark = "\n".join(" ".join(remark.split()) for remark in draft.remarks)
+            is_effective = draft.steps or draft.for_ledger.starts_afresh
+            return [new_change(log, 1, change_id, author, summary if is_effective else "", draft.steps, remark)], draft
+
+        return self.change_together(sheet, plan_one)[0]
+
+    def change_together(self, sheet: Sheet, plan: JointPlan) -> list[Change]:
+        """Commit at once those of the plan's changes that are not in the log yet. It may be planned more than once."""
         key = sheet.id, None
         with self._lock_for(key), self._engine.connect() as connection:
             while True:
                 log = Log.latest(connection, sheet.id)
-                if change_id and (earlier := log.find(change_id)):
-                    return earlier
+                before = self._states[key] = log.state_at(log.revision, self._states.get(key))
+                changes, draft = plan(log, before)
+                made = [change for change in changes if change.revision > log.revision]
+                if not made:
+                    return changes
                 self._quota.check_room(connection)
-                before = log.table_at(log.revision, self._states.get(key))
-                change, table = _planned(log, before, plan, author, change_id)
-                if log.append(change):
+                state = State(made[-1].revision, draft.table, _next_ledger(log, before, draft))
+                if log.append(made, before, state):
                     break
-            self._states[key] = state = State(change.revision, table)
-        self._quota.note(change.size)
-        if change.calls_for_snapshot:
+            self._states[key] = state
+        self._quota.note(sum(change.size for change in made))
+        if any(change.calls_for_snapshot for change in made):
             with suppress(DatabaseError):  # The change is saved, and the log can do without.
                 self._quota.note(keep_snapshot(self._engine, sheet.id, state))
-        return change
+        return changes
 
 
 def _cells_in(state: State) -> int:
@@ -87,25 +105,35 @@ def _cells_in(state: State) -> int:
     return len(table.numbers) + 10 * sum(table.shape) + (2 * len(table.records.lines) if table.records else 0)
 
 
-def _planned(log: Log, table: Table, plan: Plan, author: Author, change_id: str | None) -> tuple[Change, Table]:
-    draft = Draft(table)
-    try:
-        summary = plan(draft, log)
-    except InputError as error:
-        if not change_id:
-            raise
-        draft = Draft(table)
-        draft.remarks.append(str(error))
-        summary = ""
-    change = Change(
+def new_change(
+    log: Log, place: int, change_id: str | None, author: Author, summary: str, steps: Sequence[Step], remark: str = ""
+) -> Change:
+    """The change that is to stand `place` after the log's last."""
+    return Change(
         sheet_id=log.sheet_id,
-        revision=log.revision + 1,
+        revision=log.revision + place,
         id=change_id or secrets.token_hex(8),
         made_at=time.time(),
         author=author.name,
         page=author.page,
-        summary=summary if draft.steps else "",
-        remark="\n".join(" ".join(remark.split()) for remark in draft.remarks),
-        stored_steps=dump_steps(draft.steps),
+        summary=summary,
+        remark=remark,
+        stored_steps=dump_steps(steps),
     )
-    return change, draft.table
+
+
+def _planned(log: Log, table: Table, plan: Plan, is_refusal_logged: bool) -> tuple[Draft, str]:
+    draft = Draft(table)
+    try:
+        return draft, plan(draft, log)
+    except InputError as error:
+        if not is_refusal_logged:
+            raise
+        draft = Draft(table)
+        draft.remarks.append(str(error))
+        return draft, ""
+
+
+def _next_ledger(log: Log, before: State, draft: Draft) -> Ledger | None:
+    revision = draft.for_ledger.restored
+    return next_ledger(before.ledger, draft, None if revision is None else log.ledger_at(revision))

@@ -99,6 +99,11 @@ def _counted(cell: GridCell, count: float, size: float) -> GridCell:
     return cell._replace(n=count_text(count) if count > 0 else "", lines=int(size))
 
 
+def _too_few(cell: GridCell, threshold: int) -> GridCell:
+    """A cell with no answers looks like one with a few."""
+    return cell._replace(n=f"<{threshold}") if cell.kind in ("estimate", "weak", "blank") and not cell.lines else cell
+
+
 def _fact_pixels(table: sheets.Table) -> int:
     """The room for the facts beside the rows' labels."""
     lengths = [max(map(letters, set(fact.values.values())), default=0) for fact in table.facts if fact.side == "rows"]
@@ -150,6 +155,8 @@ class Grid:
             ]
             if table.records:
                 cells = list(map(_counted, cells, block.counts[place].tolist(), block.sizes[place].tolist()))
+            if table.hidden_below:
+                cells = [_too_few(cell, table.hidden_below) for cell in cells]
             yield i, table.rows.label(row), cells
 
     def _show(self, cell: formats.Cell, style: formats.Style, number_kind: str) -> GridCell:
@@ -183,13 +190,14 @@ class Grid:
         limit = max((len(text.text) for text in self.table.limits.values()), default=0) * _LIMIT_LETTER_PIXELS
         width = round(min(max(number, limit, min(max(longest_word, 10), 13) * _LETTER_PIXELS) + 14, 240))
         facts = _fact_pixels(self.table)
+        has_counts = self.table.has_counts or bool(self.table.hidden_below)
         has_column_facts = any(fact.side == "columns" and fact.values for fact in self.table.facts)
         return {
-            "column": width + _COUNT_PIXELS // 2 * self.table.has_counts,
+            "column": width + _COUNT_PIXELS // 2 * has_counts,
             "label": round(min(max(row_label, 12) * 7 + 24, 250 - facts / 3)) + facts,
             "facts": facts,
             "range": 12 * self.has_ranges,
-            "count": _COUNT_PIXELS * self.table.has_counts,
+            "count": _COUNT_PIXELS * has_counts,
             "head": 18 + 15 * has_column_facts + 15 * min(max(math.ceil(column_label * 6.8 / (width - 14)), 1), 3),
         }
 
@@ -200,6 +208,7 @@ class Grid:
             "axes": table.whole.outline_digest,
             "view": view_query(),
             "fit": self.fit.tag,
+            "isScreened": bool(table.hidden_below),
             "isWhole": _is_sent_whole(table),
             "empty": {side: _runs(~table.is_used[side]) for side in sheets.SIDES},
             "texts": {name: getattr(table.settings, name) for name in ("title", "description", "corner")},

@@ -27,7 +27,11 @@ def describe(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selec
     if has_row and has_column:
         as_measured = table.viewed(table.view._replace(is_best=False))
         measured = measurement(table, fit, (row, column))
-        return replace(_cell(as_measured, fit, row, column), measured=measured)
+        cell = _cell(as_measured, fit, row, column)
+        if table.hidden_below and cell.kind in ("estimate", "weak", "blank"):
+            too_few = f"It has fewer than {table.hidden_below} answers to show, and none of them is used."
+            cell = replace(cell, sentences=(too_few, *cell.sentences))
+        return replace(cell, measured=measured)
     if has_column and row == sheets.LABELS:
         count = f"{_entered(table, 'columns', column)} entered."
         accuracy = sheets.column_accuracy(table, fit.estimates, column) if fit.estimates else ""

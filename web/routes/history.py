@@ -39,6 +39,22 @@ def show() -> str:
     )
 
 
+@blueprint.get("/history/answers")
+def list_arrivals() -> str:
+    """One page of a run of answers from revision `first` to `last`, newest first."""
+    sheet = visit().sheet
+    first, last = (min(max(request.args.get(name, 0, int), 0), sheet.revision) for name in ("first", "last"))
+    with services().store.log(sheet, min(max(request.args.get("until", last, int), 0), last)) as log:
+        changes = [change for change in log.summaries(_MOST_CELLS_LISTED + 1, False) if change.revision >= first]
+    return render_template(
+        "dialogs/history_answers.html",
+        changes=changes[:_MOST_CELLS_LISTED],
+        older=changes[_MOST_CELLS_LISTED].revision if len(changes) > _MOST_CELLS_LISTED else None,
+        first=first,
+        last=last,
+    )
+
+
 @blueprint.get("/history/cells")
 def list_cells() -> str:
     """What one change did, with the old and new value of each cell."""

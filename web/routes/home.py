@@ -129,6 +129,24 @@ def create_blank() -> ResponseReturnValue:
     return _open(formats.Source.blank())
 
 
+@blueprint.get("/surveys/new")
+def plan_survey() -> str:
+    """The form for a new survey."""
+    return render_template("survey.html")
+
+
+@blueprint.post("/surveys")
+def create_survey() -> ResponseReturnValue:
+    """Open a sheet of labels alone, at its answer link."""
+    try:
+        choices = list(zip(request.form.getlist("name"), request.form.getlist("labels"), strict=False))
+        table = sheets.surveys.new_survey(request.form, choices)
+    except InputError as error:
+        return render_template("survey.html", problem=str(error)), 400
+    sheet = services().catalog.create(table, sheets.surveys.Ledger(is_collecting=True))
+    return redirect(link_path(services().catalog.take_answers(sheet, True), "edit") + "#share", 303)
+
+
 @blueprint.post("/sheets/examples/<name>")
 def create_example(name: str) -> ResponseReturnValue:
     """Open a new copy of an example."""

@@ -51,8 +51,8 @@ def refresh() -> ResponseReturnValue:
     fit = visit().fit(_QUICK_FIT_SECONDS)
     if since == revision and request.args.get("fit") == fit.tag:
         return render_template("parts/progress.html", fit=fit) if fit.running else ("", 204)
-    news = storage.News()
-    if 0 <= since < revision and visit().pinned is None:
+    news = storage.News(touched=None) if visit().table.hidden_below and since != revision else storage.News()
+    if 0 <= since < revision and visit().variant is None:
         with services().store.log(visit().sheet, revision) as log:
             page = request.args.get("page") if visit().role == "edit" else None
             news = storage.news_for(log, visit().table, page, since)

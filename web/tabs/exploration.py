@@ -110,7 +110,7 @@ class Exploration:
         # A large table's insights may read an earlier fit, and what comes of that must never reach a viewer.
         earlier_fit = self.fit.estimates.key if self.table.is_large and self.fit.running and self.fit.estimates else ""
         call = jobs.Call((name, self.task.content_key, depends_on, earlier_fit), function, arguments, self.task.cells)
-        return services().fits.analyse(visit().sheet.id, (visit().pinned, name), call, wait)
+        return services().fits.analyse(visit().sheet.id, (visit().variant, name), call, wait)
 
 
 def chosen(name: str, options: Iterable[Option], default: Option) -> Option:

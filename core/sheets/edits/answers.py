@@ -4,12 +4,16 @@ from collections.abc import Mapping
 
 from ...errors import InputError
 from ...formats import Line, Number, counted, read_entry, read_with_error, shortened
-from ..record_steps import KeepLines
+from ..record_steps import KeepLines, SetLayer, SetLines
+from ..steps import Insert
 from ..table import Table
 from ..wording import entry_name, line_name
 from .draft import Draft
+from .history import History
 from .lines import present
 from .marks import MARKS, SUMMARIES
+
+RESPONDENTS = "answer link"  # In place of a page, in the changes that come through it.
 
 
 def put_answer(draft: Draft, answer: int, row: int, column: int, text: str, count: str) -> str:
@@ -43,6 +47,24 @@ def remove_answers(draft: Draft, answers: list[int]) -> str:
     lines = draft.table.lines_by_id(answers)
     draft.set_lines(dict.fromkeys(lines))
     return f"Removed {_named(draft.table, lines)}"
+
+
+def remove_arrivals(draft: Draft, history: History, first: int, last: int) -> str:
+    """Remove the answers that came through the link in these revisions, and the labels that only they brought."""
+    changes = [change for change in history.since(first - 1) if change.revision <= last and change.page == RESPONDENTS]
+    steps = [step for change in changes for step in change.steps]
+    added = [key for step in steps if isinstance(step, SetLines) for key, (old, _) in step.lines.items() if not old]
+    summary = remove_answers(draft, added)
+    for step in reversed(steps):
+        if isinstance(step, Insert | SetLayer):
+            draft.take(step.inverse().rebased(draft.table))
+    return summary
+
+
+def show_afresh(draft: Draft) -> str:
+    """Let viewers see figures of the answers as they now are, whatever they were shown before."""
+    draft.for_ledger.starts_afresh = True
+    return "Brought viewers’ figures up to date"
 
 
 def mark_answers(draft: Draft, answers: list[int], mark: str) -> str:

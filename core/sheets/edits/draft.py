@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -29,6 +30,17 @@ from ..view import View
 from ..wording import cell_name, entry_name, first_few
 
 
+@dataclass
+class ForLedger:
+    """What a survey's ledger must know of a change, and cannot tell from its steps."""
+
+    collects: bool = False  # An answer link is opened.
+    starts_afresh: bool = False  # Viewers are to see the answers as they now are.
+    added_labels: list[str] = field(default_factory=list)  # By respondents.
+    sorted_ids: Sequence[int] = ()  # Of the lines that are sorted by their values, in their earlier order.
+    restored: int | None = None  # The revision whose table comes back.
+
+
 class Draft:
     """Each method adds the steps for one operation, unless it would change nothing."""
 
@@ -38,6 +50,7 @@ class Draft:
         self.steps: list[Step] = []
         self.estimates: Estimates | None = None  # Those that the author may have seen, where an edit needs them.
         self.remarks: list[str] = []  # What the author should hear, though the change went through.
+        self.for_ledger = ForLedger()
         self._layer_labels: Mapping[str, str] = {}
 
     def choose_layer(self, labels: Mapping[str, str]) -> None:

@@ -1,6 +1,7 @@
 """Edits that go back in time. They add to the log like any other, so nothing is ever lost."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from ...errors import InputError
@@ -58,6 +59,8 @@ def undo(draft: Draft, history: History, change_id: str) -> str:
             draft.take(possible)
             is_whole &= possible.extent >= wanted.extent
         _return_cells(draft, inverses, later)
+    if any(isinstance(step, Replace) for step in inverses):
+        draft.for_ledger.restored = target.revision - 1
     check_lines(*draft.table.shape)
     if not is_whole:
         draft.remarks.append(_what_was_left(draft, inverses, target.summary))
@@ -66,8 +69,11 @@ def undo(draft: Draft, history: History, change_id: str) -> str:
 
 
 def restore(draft: Draft, history: History, revision: int) -> str:
-    """Put an earlier version in place of the whole table."""
-    draft.take(Replace(draft.table, history.table_at(revision)))
+    """Put an earlier version in place of the whole table. The threshold stays: to lift it is a choice of its own."""
+    table = history.table_at(revision)
+    settings = replace(table.settings, threshold=draft.table.settings.threshold)
+    draft.take(Replace(draft.table, replace(table, settings=settings)))
+    draft.for_ledger.restored = revision
     return f"Restored version {revision}"
 
 

@@ -46,6 +46,7 @@ def sort(draft: Draft, side: Side, by: int, descending: bool) -> str:
     present(draft, across, [by])
     entries = table.entries(axis.ids, [by]) if side == "rows" else table.entries([by], axis.ids)
     values = {key[side == "columns"]: entry.value for key, entry in entries.items() if isinstance(entry, Number)}
+    draft.for_ledger.sorted_ids = axis.ids
     sign = -1 if descending else 1
     draft.reorder(side, sorted(axis.ids, key=lambda line: (line not in values, sign * values.get(line, 0))))
     return f"Sorted the {side} by {lines_name(table, across, [by])}"

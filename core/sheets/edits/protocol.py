@@ -64,7 +64,7 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("layers", "roles"), _is_text_by_name),
     "side": _is_side,
     "texts": _is_texts,
-    "answer": _is_number,
+    **dict.fromkeys(("answer", "first", "last"), _is_number),
     "answers": _is_ids,
 }
 _DEFAULTS = {"clipboard": "", "count": ""}
@@ -116,6 +116,8 @@ _KINDS = {
     "correct_answer": _Kind(answers.correct_answer, ("answer", "text", "count")),
     "remove_answers": _Kind(answers.remove_answers, ("answers",)),
     "mark_answers": _Kind(answers.mark_answers, ("answers", "mark")),
+    "remove_arrivals": _Kind(answers.remove_arrivals, ("first", "last"), reads_history=True),
+    "show_afresh": _Kind(answers.show_afresh),
     "add_layer": _Kind(layers.add_layer, ("name", "text")),
     "set_label": _Kind(layers.set_label, ("name", "label", "text")),
     "rename_dimension": _Kind(layers.rename_dimension, ("name", "text")),

@@ -44,6 +44,9 @@ export const saved = { cells: new CellMap() };
 export const stateOf = (grid) => JSON.parse(grid.dataset.state);
 const eraOf = ({ revision, fit }) => `${revision} ${fit}`;
 
+/** A viewer's revision of a survey is a digest, so that it does not count the answers. */
+export const isOlder = (state) => !state.isScreened && !saved.isScreened && state.revision < saved.revision;
+
 /** Whether a cell came with the latest revision and fit. An older one may hold an outdated estimate. */
 export const isCurrent = (cell) => cell?.era === eraOf(saved);
 
@@ -82,7 +85,7 @@ export function takeState(grid, state) {
 
 /** Take in more cells, unless they are of other lines or an earlier state. */
 export function takeCells(grid, state) {
-  if (state.axes !== saved.axes || state.revision < saved.revision || !isOfThisView(state)) return;
+  if (state.axes !== saved.axes || isOlder(state) || !isOfThisView(state)) return;
   const era = eraOf(state);
   const idOf = (side, index) => saved.ids[side][Number(index) - 2];
   const columns = [...grid.rows[0].cells].slice(1).map((cell) => idOf("columns", cell.getAttribute("aria-colindex")));

@@ -45,7 +45,7 @@ delegate("click", "[data-needs-saved]", holdUntilSaved);
 
 delegate("htmx:after:settle", "#share-body", (body) => {
   rememberSelection();
-  for (const input of body.querySelectorAll("[data-link]")) {
+  for (const input of body.querySelectorAll("[data-link]:not(#answer-link)")) {
     const link = new URL(input.value);
     for (const [name, value] of new URLSearchParams(location.search))
       if (name !== "at") link.searchParams.set(name, value);
@@ -75,6 +75,11 @@ delegate("submit", "[data-restores]", (form, event) => {
   change({ kind: "restore", revision: Number(form.dataset.restores) });
 });
 
+delegate("click", "[data-removes-arrivals]", ({ dataset }) => {
+  $("#history").close();
+  change({ kind: "remove_arrivals", ...JSON.parse(dataset.removesArrivals) });
+});
+
 delegate("click", "[data-undoes]", (button) => {
   $("#history").close();
   change({ kind: "undo", change: button.dataset.undoes });
@@ -102,6 +107,8 @@ function summaryOf({ kind, text, side, name, rows, columns, where, isRedo }) {
     correct_answer: `Corrected an answer to “${excerpt}”`,
     remove_answers: "Removed an answer",
     mark_answers: "Marked an answer",
+    remove_arrivals: "Removed answers that came through the link",
+    show_afresh: "Brought viewers’ figures up to date",
     add_layer: `Added the layer “${name}”`,
     set_label: `Changed a label of “${name}”`,
     rename_dimension: `Renamed “${name}” to “${excerpt}”`,
@@ -146,6 +153,9 @@ function listUnsent() {
 delegate("click", "[data-opens=unsent]", listUnsent);
 delegate("click", "[data-discards-all]", () => discard(unsentEdits().map(({ id }) => id)));
 for (const name of ["answered", "discarded"]) on(name, () => $("#unsent").open && listUnsent());
+
+// What the Share dialog says of a survey follows from its edits.
+on("answered", () => $("#share[open] #survey") && htmx.trigger("#survey", "saved"));
 
 export function openRequestedDialog() {
   if (location.hash !== "#share") return;

@@ -1,6 +1,6 @@
 // Keeps the saved table current: after a save, on a scroll or a filter, and by polling for colleagues' edits.
 
-import { isCurrent, isOfThisView, queryFor, saved, stateOf, takeCells, takeState } from "../grid/saved.js";
+import { isCurrent, isOfThisView, isOlder, queryFor, saved, stateOf, takeCells, takeState } from "../grid/saved.js";
 import { savedInView, scroller } from "../grid/view.js";
 import { $, emit, on, pinned, urls, viewQuery } from "../page.js";
 import { lastRevisionSeen, sender } from "./author.js";
@@ -49,7 +49,7 @@ source.addEventListener("htmx:before:swap", ({ detail: { tasks } }) => {
   if (!task) return;
   const grid = task.fragment.querySelector("#grid");
   const state = stateOf(grid);
-  if (state.revision < saved.revision || !isOfThisView(state)) return void tasks.splice(0);
+  if (isOlder(state) || !isOfThisView(state)) return void tasks.splice(0);
   tasks.splice(tasks.indexOf(task), 1);
   const isNews = !isOfThisView(saved) || state.revision !== saved.revision || state.fit !== saved.fit;
   takeState(grid, state);

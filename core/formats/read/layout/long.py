@@ -132,7 +132,8 @@ def _keeps_lines(
     repeats = np.count_nonzero(np.diff(np.sort(pairs)) == 0)
     if not repeats or choices.statistic not in ("", "mean") or roles.orders:
         return bool(repeats)
-    is_worth_it = repeats > max(_FEW_REPEATS, _FEW_REPEATS_SHARE * len(pairs))
+    few = _FEW_REPEATS if np.unique_counts(pairs).counts.max() <= 2 else 0  # Three in a cell are a survey's answers.
+    is_worth_it = repeats > max(few, _FEW_REPEATS_SHARE * len(pairs))
     if roles.spare and not is_worth_it:
         order = np.argsort(pairs)
         spare = fields.codes[:, roles.spare][in_file[has_value][order]]
