@@ -10,7 +10,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-from core.formats import examine
+from core.formats import Choices, examine
+from core.sheets import Table
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -52,6 +53,30 @@ def long_files() -> Iterator[tuple[str, bytes, Callable[[io.BytesIO], object]]]:
     yield "The same, with timestamps", frame.to_csv(index=False).encode(), by_pair
 
 
+def million_answers() -> pd.DataFrame:
+    """In 100,000 cells of 500 jobs by 40 levels by 20 countries by 5 years, with a fact and a spare column."""
+    random, count = np.random.default_rng(0), 1_000_000
+    cells = random.choice(500 * 40 * 20 * 5, 100_000, replace=False)
+    job, level, country, year = np.unravel_index(random.permutation(np.tile(cells, 10)), (500, 40, 20, 5))
+    named = {"job": job, "field": job % 12, "level": level, "country": country, "size": random.integers(0, 4, count)}
+    frame = pd.DataFrame({name: np.char.add(f"{name} ", codes.astype(str)) for name, codes in named.items()})
+    return frame.assign(year=2020 + year, salary=random.lognormal(11, 0.5, count).astype(int))
+
+
+def time_records() -> None:
+    """From the bytes to a sheet's table, with its cells combined."""
+    data = million_answers().to_csv(index=False).encode()
+    roles = {"row_labels": "job", "column_labels": "level", "values": "salary", "layers": "country,year"}
+    chosen = Choices(**roles, facts="field", statistic="median")
+    theirs = seconds(lambda: pd.read_csv(io.BytesIO(data)).groupby(["job", "level", "country", "year"]).salary.median())
+    for name, read in (
+        ("A million answers in 100,000 cells", partial(examine, data, chosen)),
+        ("The same, with the roles proposed", partial(examine, data, proposes=True)),
+    ):
+        ours = seconds(lambda read=read: Table.from_source(read().table()))
+        print(f"{name:42} {ours:6.3f} s, {ours / theirs:4.1f} times pandas", flush=True)
+
+
 def oversized_files() -> Iterator[tuple[str, bytes]]:
     yield "301 MB of text", b"a,1\n" * 75_250_000
     yield "60 million cells of text", b"a,1,2\n" * 20_000_000
@@ -70,6 +95,7 @@ def main() -> None:
         examine(data).table()
         ours, theirs = seconds(partial(examine, data)), seconds(partial(read_with, peer, data))
         print(f"{name:42} {ours:6.3f} s, {ours / theirs:4.1f} times pandas", flush=True)
+    time_records()
     for name, data in oversized_files():
         print(f"{name:42} {seconds(partial(examine, data)):5.2f} s: {examine(data).problem}", flush=True)
 
