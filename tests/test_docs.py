@@ -35,6 +35,10 @@ def test_the_commands_examples_run(tmp_path):
     assert (tmp_path / "pay.xlsx").read_bytes().startswith(b"PK")
 
 
+def test_the_guide_to_records_makes_its_pay_table():
+    assert run_shell(examples("records.md", "sh"), ROOT).startswith("Job,Junior,Mid,Senior,Lead,Director")
+
+
 def test_the_http_examples_run(server, tmp_path):
     printed = run_shell(examples("http.md", "sh").replace("localhost:8000", server.url), tmp_path)
     assert '"revision":2' in printed

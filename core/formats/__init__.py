@@ -3,6 +3,7 @@
 from .censoring import Limit
 from .display import Style, Styles, line_styles, show_number, show_text, unrounded
 from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
+from .facts import Labelled, find_fact
 from .filled import Cell, Filled, Listing, Measures, Picks
 from .labels import match_labels, unique_labels
 from .limits import (
@@ -98,6 +99,7 @@ __all__ = [
     "Field",
     "Filled",
     "Format",
+    "Labelled",
     "Layer",
     "LayerChoice",
     "Limit",
@@ -128,6 +130,7 @@ __all__ = [
     "combined_codes",
     "counted",
     "examine",
+    "find_fact",
     "is_named_as_count",
     "limit_of",
     "line_styles",

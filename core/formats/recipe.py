@@ -29,6 +29,7 @@ class Recipe(msgspec.Struct, frozen=True, omit_defaults=True):
     statistic: str = "mean"
     absent: str = "gaps"
     decimal: str = "."  # The sheet's. The file has a decimal point.
+    plain: bool = False  # Whether the sheet keeps no lines behind its cells.
     lines: bool = False  # Whether it lists the lines themselves, and not the cells that they combine to.
     table: float = 0  # In a workbook, the `checksum` of the worksheet Table.
 

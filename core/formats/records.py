@@ -265,8 +265,11 @@ def _combine(lines: NDArray[Any], statistic: str) -> tuple[NDArray[Any], NDArray
 
 
 def _cell_codes(lines: NDArray[Any]) -> NDArray[np.intp]:
-    """Equal for the lines of one cell. Ids are too large to be multiplied as they are."""
-    rows, columns = (np.searchsorted(np.unique(lines[side]), lines[side]) for side in ("row", "column"))
+    """Equal for the lines of one cell. Ids that a page has made are too large to be multiplied as they are."""
+    rows, columns = (
+        ids if ids.max(initial=0) < 2**31 else np.searchsorted(np.unique(ids), ids)
+        for ids in (lines["row"], lines["column"])
+    )
     return np.asarray(rows * (columns.max(initial=0) + 1) + columns)
 
 

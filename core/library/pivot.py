@@ -12,7 +12,18 @@ from ..estimate import REASONS, Accuracy, Dimension, Model, Observations, Predic
 from ..estimate.numerics.arrays import Flags, Floats, Indices
 from ..estimate.observations import MAX_MAGNITUDE
 from ..estimate.pipeline import MAX_CELLS
-from ..formats import ABSENT_MEANINGS, MAX_LAYERS, UNITS, check_facts, check_layer, check_lines, check_records, counted
+from ..formats import (
+    ABSENT_MEANINGS,
+    MAX_LAYERS,
+    UNITS,
+    Labelled,
+    check_facts,
+    check_layer,
+    check_lines,
+    check_records,
+    counted,
+    find_fact,
+)
 from .frames import Frame, Labels, holding, label_text
 
 _NO_LABEL = "(blank)"
@@ -245,34 +256,14 @@ def _dimensions(
         check_layer(str(name), len(layer.texts))
     owned: list[dict[str, list[str]]] = [{} for _ in labels]
     for name in facts:
-        side, texts = _read_fact(name, source.labels(name), labels[:2])
-        owned[side][label_text(name)] = texts
+        column, *sides = (Labelled(*each) for each in (source.labels(name), *labels[:2]))
+        fact = find_fact(label_text(name), column, sides, np.arange(1, len(source) + 1))
+        side = int(fact.side == "columns")
+        owned[side][fact.name] = [fact.values.get(place, "") for place in range(len(labels[side].texts))]
     return [
         Dimension.of(each.texts, name=label_text(name), facts=known)
         for name, each, known in zip(names, labels, owned, strict=True)
     ]
-
-
-def _read_fact(name: Hashable, fact: Labels, sides: Sequence[Labels]) -> tuple[int, list[str]]:
-    """The first side within whose labels a fact never varies, and its text for each of them. A blank says nothing."""
-    is_said = fact.positions >= 0
-    clashes = []
-    for side in sorted((0, 1), key=lambda side: np.count_nonzero(is_said & (sides[side].positions < 0))):
-        texts, positions = sides[side]
-        said = np.flatnonzero(is_said & (positions >= 0))
-        first = np.full(len(texts), len(positions))
-        np.minimum.at(first, positions[said], said)
-        differing = said[fact.positions[said] != fact.positions[first[positions[said]]]]
-        if not len(differing):
-            return side, [fact.texts[fact.positions[line]] if line < len(positions) else "" for line in first]
-        clashes.append((len(differing), side, first[positions[differing[0]]], differing[0]))
-    _, side, one, other = min(clashes)
-    label = sides[side].texts[sides[side].positions[one]]
-    both = " and ".join(f"{fact.texts[fact.positions[line]]!r:.40} in line {line + 1:,}" for line in (one, other))
-    raise InputError(
-        f"The column {name!r:.40} cannot be a fact, because it varies within the {('row', 'column')[side]} "
-        f"{label!r:.40}: it has {both}. Mend the frame, or make it a layer."
-    )
 
 
 def _about_skipped(skipped: Flags) -> list[str]:

@@ -192,3 +192,22 @@ def test_a_wide_table_with_categories_beside_its_names_gets_no_proposal():
     lines = [f"Land {k},{'AB'[k % 2]},{'xyz'[k % 3]},{1000 + 37 * k},{20 + k}" for k in range(40)]
     source = examine("\n".join(["Country,Region,Group,Wage,Price", *lines]), proposes=True).table()
     assert (source.shape, source.records, source.facts) == ((40, 2), None, ())
+
+
+def test_a_fact_that_few_columns_have_is_not_taken_for_one_of_the_rows():
+    source = read(PAY.replace("Science", ""), **ROLES, facts="family").table()
+    assert source.facts == (Fact("family", "columns", {0: "Arts"}),)
+
+
+def test_an_answer_left_blank_lists_no_gap_if_its_cell_has_others():
+    assert read(f"{PAY} / North,Law,BA,,,,", **ROLES, layers="degree").listed_gaps == 1
+
+
+def test_in_a_wide_file_with_layers_only_the_listed_rows_may_exist():
+    text = "School,Year,Law,Art / North,2024,70,50 / North,2023,60,55 / East,2024,,48"
+    source = read(text, layers="Year", absent="do-not-exist").table()
+    assert (source.absent, lines_of(source)[4][:4]) == ("do-not-exist", ("East", "Law", "2024", None))
+
+
+def test_a_first_line_with_units_is_not_mistaken_for_a_header():
+    assert not read("value,country,n,Name,country / A,2021,$5,1,1 / A,2021,b,3 ± 1,1").problem

@@ -46,7 +46,7 @@ EXAMPLES = {
     ),
     "survey": Example(
         "A salary survey",
-        "420 answers, pivoted by job and level",
+        "420 answers, by job, level, region and year",
         "Made-up data: yearly pay in US dollars, as 420 imaginary people gave it. One of them typed a zero too many.",
         formats.Choices(
             row_labels="Job",

@@ -184,7 +184,7 @@ def _from_worksheets(book: Workbook, choices: Choices, reading: Reading) -> Sour
     reading.worksheets = book.names
     sources: dict[str, Source] = {}
     for name in book.sheets:
-        part = Reading(proposes=reading.proposes) if sources else reading
+        part = Reading() if sources else reading
         try:
             worksheet = replace(book, name=name)
             own_workbook.clear_estimates(worksheet, part)
@@ -193,6 +193,8 @@ def _from_worksheets(book: Workbook, choices: Choices, reading: Reading) -> Sour
             raise InputError(f"In the worksheet {listed([name])}: {error}") from error
         if part is not reading:
             reading.add(part, f"In {listed([name])}: ")
+        elif reading.roles and reading.roles.layout == "long":
+            choices = reading.choices  # What is proposed for the first holds for all.
     reading.remarks.append(f"Read {counted(len(sources), 'worksheet')} as layers: {listed(list(sources))}.")
     if others := [name for name in book.names if name not in sources]:
         reading.remarks.append(f"Skipped {listed(others)}, with few numbers or none.")

@@ -119,6 +119,7 @@ def _listed(
         **{role: named[role] for role in ("layers", "facts", "spare")},
         **{name: getattr(source, name) for name in ("corner", "statistic", "absent", "decimal")},
         names=records.names,
+        plain=source.records is None,
     )
     columns = [
         column._replace(header=escape(header))

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import rs_chardet
@@ -45,6 +46,9 @@ def decode(data: bytes, encoding: str = "") -> tuple[str, str]:
     try:
         if encoding:
             return data.decode(encoding), codecs.lookup(encoding).name
+        if not data.isascii():  # The detector is slow on such text, and says UTF-8 of all that is valid as that.
+            with suppress(UnicodeDecodeError):
+                return data.decode("utf-8-sig"), "utf-8"
         text, used = webencodings.decode(data, rs_chardet.detect_rs_enc_name(data), "strict")
         return text, used.codec_info.name
     except UnicodeError as error:

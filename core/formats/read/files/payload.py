@@ -9,13 +9,13 @@ import numpy as np
 from ....errors import InputError
 from ...censoring import BACKWARDS, NO_WIDTH
 from ...entries import ABSENT, LIMIT, Entry, Number, Text
+from ...facts import SIDES
 from ...labels import unique_labels
 from ...limits import check_facts, check_lines, checked_text
 from ...numbers import read_entry
 from ...records import MAX_LAYERS, Fact, Layer, Records
 from ...source import Source
 from ..choices import Choices
-from ..records.facts import SIDES
 
 
 def read_payload(body: Any) -> Source:

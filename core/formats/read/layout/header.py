@@ -243,4 +243,5 @@ def _are_round(texts: Sequence[str]) -> bool:
 def _lie_outside(texts: Sequence[str], others: list[list[str]]) -> bool:
     """Whether most of these whole numbers are below, or above, every number in the other rows."""
     plain = [float(text) for line in others for text in line if re.fullmatch(r"-?\d+(?:\.\d+)?", text)]
-    return bool(plain) and 2 * sum(not min(plain) <= float(text) <= max(plain) for text in texts) > len(texts)
+    whole = [float(text) for text in texts if re.fullmatch(r"-?\d+(?:\.\d+)?", text)]
+    return bool(plain) and 2 * sum(not min(plain) <= number <= max(plain) for number in whole) > len(texts)

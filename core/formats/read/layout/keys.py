@@ -21,13 +21,13 @@ _SENIORITY = (
 )
 
 
-def filled_down(tokens: Tokens, body: Positions, column: int) -> Codes:
+def filled_down(tokens: Tokens, body: Positions, column: int, as_written: bool) -> Codes:
     """Where most of a column is blank, a label is written once for all the lines under it."""
     codes: Codes = tokens.fields.spread(body, [column])[:, 0]
     is_filled = tokens.kind_of[codes] > Kind.BLANK
     # A question that few respondents answered is mostly blank too, but it repeats a label after a blank.
     repeats = np.count_nonzero(np.diff(codes[is_filled]) == 0)
-    if is_filled[0] and is_filled.mean() < 0.7 and repeats <= max(2, 0.05 * is_filled.sum()):
+    if not as_written and is_filled[0] and is_filled.mean() < 0.7 and repeats <= max(2, 0.05 * is_filled.sum()):
         codes = codes[np.maximum.accumulate(np.where(is_filled, np.arange(len(codes)), 0))]
     return codes
 

@@ -1,11 +1,14 @@
 """A table with one line a cell, or one an answer: its row, its column and its value."""
 
 from dataclasses import replace
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....errors import InputError
+from ...facts import SIDES, Labelled
 from ...labels import JOINER
 from ...limits import MAX_RECORDS, check_lines, checked_text
 from ...recipe import MARK_WORDS
@@ -14,11 +17,10 @@ from ...source import Source
 from ...wording import counted, listed
 from ...write.fields import LIMIT_COLUMN
 from ..choices import Choices
-from ..fields import Codes, Fields, Flags, Positions
+from ..fields import Codes, Fields, Flags, Positions, combined_codes
 from ..findings import Findings
 from ..gaps import NO_CODES
-from ..records.facts import SIDES, Side, read_facts
-from ..records.lines import read_records, remark_on_records, remark_on_repeats
+from ..records.lines import read_facts, read_records, remark_on_records, remark_on_repeats
 from ..tokens import Kind, Tokens
 from ..values import ParsedValues, read_values
 from .keys import filled_down, in_order, in_sheet_order, key_labels
@@ -43,6 +45,8 @@ def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         choices = replace(choices, gap_codes=choices.gap_codes or NO_CODES)
     rows, columns = sides = _sides(tokens, body, tokens.kind_of[codes] == Kind.NUMBER, roles, choices, findings)
     lines = np.flatnonzero((rows.positions >= 0) & (columns.positions >= 0))
+    if not len(lines) and not roles.is_own:
+        raise InputError("No line has both a row label and a column label.")
     beside = fields.spread(body[lines], roles.count + roles.errors)
     found = read_values(
         tokens, codes[lines], rows.positions[lines], columns.positions[lines], choices, findings, beside
@@ -55,15 +59,15 @@ def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         found.numbers["value"][is_negated] = -np.abs(found.numbers["value"][is_negated])
     names = (header[j] for j in roles.row_labels if header and not roles.is_own)
     source = Source(
-        rows.labels,
-        columns.labels,
+        list(rows.labels),
+        list(columns.labels),
         corner=checked_text(JOINER.join(filter(None, names))),
         decimal=found.decimal,
         facts=read_facts(tokens, body, sides, roles),
     )
     pairs = found.numbers["row"] * len(columns.labels) + found.numbers["column"]
     if not roles.is_own:
-        findings.listed_gaps = int(np.isnan(found.numbers["value"]).sum()) - len(found.line_texts)
+        findings.listed_gaps = _count_listed_gaps(found, [pairs, *fields.spread(body[lines], roles.layers).T])
     if not _keeps_lines(fields, body[lines], pairs, found, roles, choices, findings):
         remark_on_skipped([roles.names[j] for j in roles.unused], findings)
         return _with_averages(source, found, findings)
@@ -84,9 +88,11 @@ def _shown_rows(fields: Fields, body: Positions, findings: Findings) -> Position
 
 def _sides(
     tokens: Tokens, body: Positions, is_number: Flags, roles: Roles, choices: Choices, findings: Findings
-) -> list[Side]:
+) -> list[Labelled]:
     """The rows and the columns. A line that names just one of them counts only for its facts."""
-    parts = [[filled_down(tokens, body, j) for j in part] for part in (roles.row_labels, roles.column_labels)]
+    parts = [
+        [filled_down(tokens, body, j, roles.is_own) for j in part] for part in (roles.row_labels, roles.column_labels)
+    ]
     is_named = [np.any([tokens.kind_of[key] for key in part], 0) for part in parts]
     is_placed = is_named[0] & is_named[1]
     if lost := np.flatnonzero(~is_placed & is_number).tolist():
@@ -109,8 +115,18 @@ def _sides(
         _remark_on_twins(labels, findings)
         positions = np.full(len(body), -1)
         positions[listed_here] = found
-        sides.append(Side(name, labels, positions))
+        sides.append(Labelled(labels, positions))
     return sides
+
+
+def _count_listed_gaps(found: ParsedValues, keys: list[NDArray[Any]]) -> int:
+    """The cells that have lines, and nothing in any of them."""
+    is_held = ~np.isnan(found.numbers["value"])
+    is_held[list(found.line_texts)] = True
+    if is_held.all():
+        return 0
+    cell = combined_codes([np.unique(keys[0], return_inverse=True)[1], *keys[1:]])
+    return int(np.count_nonzero(np.bincount(cell)) - np.count_nonzero(np.bincount(cell[is_held])))
 
 
 def _keeps_lines(
@@ -125,12 +141,12 @@ def _keeps_lines(
     """Ratings with a few repeated pairs stay a plain table. So does a file too long to keep, if nothing needs that."""
     if roles.layers or roles.count or roles.errors or found.errors is not None or choices.absent == "do-not-exist":
         return True
-    if roles.is_own and roles.spare:
+    if roles.keeps_lines:
         return True
     has_value = ~np.isnan(found.numbers["value"])
     pairs = pairs[has_value]
     repeats = np.count_nonzero(np.diff(np.sort(pairs)) == 0)
-    if not repeats or choices.statistic not in ("", "mean") or roles.orders:
+    if not repeats or choices.statistic not in ("", "mean"):
         return bool(repeats)
     few = _FEW_REPEATS if np.unique_counts(pairs).counts.max() <= 2 else 0  # Three in a cell are a survey's answers.
     is_worth_it = repeats > max(few, _FEW_REPEATS_SHARE * len(pairs))

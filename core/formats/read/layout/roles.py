@@ -40,6 +40,7 @@ class Roles:
     headers: tuple[str, str, str] = ("", "", "")  # Over the row labels, the column labels and the values.
     is_own: bool = False  # Whether it is a long file that Gapsheet wrote. Only such a file has the rest.
     flags_estimates: bool = False  # In its fourth column.
+    keeps_lines: bool = False
     marks: list[int] = field(default_factory=list)
     orders: dict[int, dict[str, int]] = field(default_factory=dict)  # For a column of labels, the position of each.
 

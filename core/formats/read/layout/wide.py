@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from ...entries import Mark
+from ...facts import Labelled
 from ...labels import JOINER, is_date
 from ...limits import check_lines, checked_text
 from ...source import Source
@@ -14,8 +15,7 @@ from ...wording import counted, listed
 from ..choices import Choices
 from ..fields import Fields, Flags, Positions, numbered
 from ..findings import Findings
-from ..records.facts import Side, read_facts
-from ..records.lines import read_records, remark_on_repeats
+from ..records.lines import read_facts, read_records, remark_on_repeats
 from ..tokens import Kind, Tokens
 from ..values import read_values
 from .header import are_years, is_corner, is_unit_row
@@ -51,7 +51,8 @@ def read_wide(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         body = body[kept]
         codes = codes[kept]
     columns, shared = _column_labels(fields, sections, roles)
-    i, j = np.nonzero(tokens.kind_of[codes])
+    lists_gaps = bool(roles.layers) and choices.absent == "do-not-exist"  # Only with layers can a cell be unlisted.
+    i, j = np.nonzero((tokens.kind_of[codes] > Kind.BLANK) | lists_gaps)
     found = read_values(tokens, codes[i, j], i, _moved(fields, sections, roles, columns, body[i], j), choices, findings)
     in_file = body[i], np.array(roles.values, np.intp)[j]
     is_negated = roles.negated(fields, *in_file)
@@ -73,7 +74,9 @@ def read_wide(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         rows, codes_of_rows = numbered(rows)
         merged = codes_of_rows.astype(np.intp)
         found.numbers["row"] = merged[i]
-        left_out_rows = np.bincount(merged, ~left_out_rows) == 0
+        in_every_layer = np.bincount(merged, ~left_out_rows) == 0
+        found.numbers["mark"][left_out_rows[i] & ~in_every_layer[merged[i]]] = Mark.LEFT_OUT
+        left_out_rows = in_every_layer
     keeps_lines = roles.layers or roles.count or roles.errors or found.errors is not None
     if repeated := [label for labels in (rows, columns) for label, n in Counter(labels).items() if label and n > 1]:
         are_many = len(set(rows)) < 0.7 * len(rows)  # It may be a long table, read the wrong way.
@@ -90,9 +93,10 @@ def read_wide(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         description=", ".join(shared),
         left_out_rows=tuple(np.flatnonzero(left_out_rows).tolist()),
         left_out_columns=tuple(np.flatnonzero(left_out_columns).tolist()),
-        facts=read_facts(tokens, body, [Side("rows", rows, merged)], roles),
+        facts=read_facts(tokens, body, [Labelled(rows, merged)], roles),
         records=read_records(tokens, body, i, found, roles, findings) if keeps_lines else None,
         statistic=choices.statistic or "mean",
+        absent=choices.absent if lists_gaps else "gaps",
     )
     remark_on_repeats(source, findings)
     return source

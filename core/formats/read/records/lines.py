@@ -1,4 +1,4 @@
-"""What a file says of each value besides its row and column: its layers, its count or standard error, and the rest."""
+"""What a file says of each value besides its row and column: its layers, its count or standard error, its facts."""
 
 from typing import Any
 
@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import InputError
+from ...facts import Labelled, find_fact
 from ...labels import unique_labels
 from ...limits import check_layer, check_records, checked_text
-from ...records import UNKNOWN, Layer, Records
+from ...records import UNKNOWN, Fact, Layer, Records
 from ...source import Source
 from ...wording import counted, listed
 from ..fields import Codes, Flags, Positions, combined_codes
@@ -28,7 +29,7 @@ def read_records(
     check_records(len(lines))
     in_file = body[lines]
     has_value = ~np.isnan(found.numbers["value"])
-    keys = [filled_down(tokens, body, j)[lines] for j in roles.layers]
+    keys = [filled_down(tokens, body, j, roles.is_own)[lines] for j in roles.layers]
     # A line that has no value and names no layer lists no cell: it is there for its labels or facts.
     kept = np.all([tokens.kind_of[key] > Kind.BLANK for key in keys], 0) | has_value
     kept[list(found.line_texts)] = True
@@ -60,6 +61,17 @@ def read_records(
     return records
 
 
+def read_facts(tokens: Tokens, body: Positions, sides: list[Labelled], roles: Roles) -> tuple[Fact, ...]:
+    """`sides` say which row, and in a long table which column, each of the file's rows in `body` names."""
+    facts = []
+    for j, name in zip(roles.facts, unique_labels([roles.names[j] for j in roles.facts], "Fact"), strict=True):
+        key = tokens.fields.spread(body, [j])[:, 0]
+        texts, codes = key_labels(tokens.fields, [key])
+        column = Labelled(texts, np.where(tokens.kind_of[key] > Kind.BLANK, codes, -1))
+        facts.append(find_fact(name, column, sides, body + 1))
+    return tuple(facts)
+
+
 def remark_on_records(source: Source, roles: Roles, findings: Findings) -> None:
     """Say what became of repeated cells, and of the columns that have no role."""
     remark_on_repeats(source, findings)
@@ -88,8 +100,9 @@ def remark_on_repeats(source: Source, findings: Findings) -> None:
     repeated = int((sizes > 1).sum())
     cells = counted(repeated, "cell") if layers.size else f"{counted(repeated, 'pair')} of row and column"
     how = "average" if source.statistic == "mean" else source.statistic
+    differing = np.count_nonzero(np.bincount(cell[differs]))
     findings.remarks.append(
-        f"{cells} came more than once, {len(np.unique(cell[differs])):,} with different values, and got the {how}: "
+        f"{cells} came more than once, {differing:,} with different values, and got the {how}: "
         f"for example {source.rows[example['row']]} / {source.columns[example['column']]}."
     )
 

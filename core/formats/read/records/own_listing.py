@@ -56,6 +56,7 @@ class OwnListing:
         return replace(
             roles,
             is_own=True,
+            keeps_lines=not self._recipe.plain,
             marks=self._columns("marks"),
             orders=self._orders([j for key in keys for j in key]),
             spare=spare[:MAX_SPARE] if is_as_written else [j for j in roles.spare if j != last],
