@@ -5,6 +5,7 @@ Start at pipeline.py. Importing this package imports neither torch nor SciPy.
 | Folder     | Job                                                                       |
 |------------|---------------------------------------------------------------------------|
 | structure/ | What labels and numbers reveal: totals, sequences, units, blocks, bounds  |
+| constraints/ | Makes either path's estimates obey limits, totals and shape             |
 | dense/     | The path for a table that can be held whole                               |
 | sparse/    | The path for a larger one                                                 |
 | ensemble/  | The default method on the dense path                                      |
@@ -19,7 +20,7 @@ from .accuracy import Accuracy
 from .methods import DEFAULTS, METHODS
 from .model import Model, Prediction
 from .observations import Dimension, Observations
-from .pipeline import MAX_CELLS, VERSION, estimate, warm_up
+from .pipeline import MAX_CELLS, VERSION, estimate, fingerprint, warm_up
 from .records.model import RecordsModel
 from .settings import SHAPES, TOTALS, Settings
 from .structure import DERIVATIONS, REASONS, WEAKNESSES, Reason
@@ -43,5 +44,6 @@ __all__ = [
     "RecordsModel",
     "Settings",
     "estimate",
+    "fingerprint",
     "warm_up",
 ]

@@ -22,6 +22,7 @@ from .numerics.marginals import Marginals
 from .numerics.triplets import CellSet
 from .observations import Observations
 from .structure import IS_WEAK, Reason, Structure
+from .structure.support import TRANSPOSED_REASONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +101,15 @@ class Model(ABC):
 
     def _estimates(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         """As `_predict`, with the constrained gaps in their places."""
-        numbers, reason = self._predict(rows, columns)
         if self.constrained:
-            inside, found = self.constrained.cells.find(rows, columns)
-            numbers[:, inside] = self.constrained.numbers[:, found]
+            own_rows, own_columns, is_mirrored = self.constrained.representatives(rows, columns)
+            numbers, reason = self._predict(own_rows, own_columns)
+            reason = np.array(reason)  # That of a single cell may come as a scalar.
+            self.constrained.shown.write(own_rows, own_columns, numbers, reason)
+            reason = np.where(is_mirrored, TRANSPOSED_REASONS[reason], reason)
+            self.constrained.copied.write(rows, columns, numbers, reason)
+        else:
+            numbers, reason = self._predict(rows, columns)
         if len(self.suspects):  # They were fitted as gaps, but are none.
             is_suspect, _ = self.suspect_cells.find(rows, columns)
             numbers[:, is_suspect] = np.nan
@@ -114,17 +120,24 @@ class Model(ABC):
         """(n, cells), for lists of cells. Each follows its own range, and those in a line move together."""
         structure = self.structure
         numbers, _ = self._estimates(rows, columns)
-        lower = structure.bounds.lower[columns]
-        upper = structure.bounds.upper[columns]
-        lower[numbers[1] < lower] = -np.inf
-        upper[(numbers[2] > upper) | structure.in_total(rows, columns)] = np.inf
-        if self.constrained:
-            inside, found = self.constrained.cells.find(rows, columns)
-            lower[inside], upper[inside] = self.constrained.limits[:, found]
-        gaps = ~np.isnan(numbers[0])
-        scores = logistic_scores(n, rows[gaps], columns[gaps], structure.rows.count, structure.columns.count)
+        is_free = ~np.isnan(numbers[0])
         drawn = np.full((n, len(rows)), np.nan)
-        drawn[:, gaps] = Marginals.of(numbers, lower, upper).take(gaps).at(scores)
+        if self.constrained:
+            rows, columns, _ = self.constrained.representatives(rows, columns)
+            inside, found = self.constrained.shown.cells.find(rows, columns)
+            drawn[:, inside & is_free] = self.constrained.draws(n, found[is_free[inside]], structure)
+            is_free &= ~inside
+        numbers = numbers[:, is_free]
+        rows = rows[is_free]
+        columns = columns[is_free]
+        # A total, or a gap that repeats another cell, may lie past the bounds.
+        lower = np.where(
+            np.fmin(*numbers[:2]) < structure.bounds.lower[columns], -np.inf, structure.bounds.lower[columns]
+        )
+        is_past = (np.fmax(*numbers[::2]) > structure.bounds.upper[columns]) | structure.in_total(rows, columns)
+        upper = np.where(is_past, np.inf, structure.bounds.upper[columns])
+        scores = logistic_scores(range(n), rows, columns, structure.rows.count, structure.columns.count)
+        drawn[:, is_free] = Marginals.of(numbers, lower, upper).at(scores)
         return drawn
 
     def _codes(self, row_index: ArrayLike, column_index: ArrayLike) -> tuple[Indices, Indices]:

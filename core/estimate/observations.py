@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -203,6 +203,11 @@ class Observations:
         """The positions that do not exist."""
         return CellSet.of(self.absent[:, 0], self.absent[:, 1], self.shape)
 
+    @property
+    def limited_cells(self) -> CellSet:
+        """The gaps that have limits."""
+        return CellSet.of(self.limited[:, 0], self.limited[:, 1], self.shape)
+
     def line_units(self, side: Side) -> NDArray[np.str_]:
         """(lines,): the unit that most values in each line carry."""
         lines = self.triplets().by(side)
@@ -215,6 +220,26 @@ class Observations:
     def take(self, kept: Flags | Indices) -> Self:
         """Some of the observations, on the same rows and columns. Indices must rise. Of records, some pooled cells."""
         return replace(self, records=None, **{name: getattr(self, name)[kept] for name in _PER_OBSERVATION})
+
+    def joined(self, other: Self) -> Self:
+        """With all that `other`, which has the same rows and columns, knows too."""
+        names = (*_PER_OBSERVATION, "absent", "limited", "limits")
+        both: dict[str, Any] = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names}
+        return replace(self, records=None, **both)._in_row_order()._with_tidy_limits()
+
+    def with_stand_ins(self, rows: Indices, columns: Indices, values: Floats) -> Self:
+        """With values, which nobody entered and which are not to be doubted, in some of the gaps."""
+        usual = np.zeros(len(self.columns), np.uint8)
+        usual[self.column_codes] = self.unit_codes
+        more = replace(
+            self,
+            row_codes=rows,
+            column_codes=columns,
+            values=values,
+            confirmed=np.ones(len(values), bool),
+            unit_codes=usual[columns],
+        )
+        return self.joined(more)
 
     def transposed(self) -> Self:
         """Rows and columns swapped."""

@@ -3,30 +3,33 @@
 The dense path holds every cell. The sparse path holds only the known ones, and a short vector for each line.
 """
 
+import hashlib
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..errors import InputError
 from .accuracy import Accuracy
-from .constraints.gaps import ConstrainedGaps
+from .constraints.obey import obey
 from .dense.fit import fit_dense
 from .methods import METHODS, load_estimator
 from .model import BlankModel, Model
-from .numerics.marginals import truncated
-from .numerics.runtime import Progress, may_need_torch, no_progress, one_blas_thread
-from .numerics.triplets import CellSet, Triplets
+from .numerics.runtime import Progress, may_need_torch, no_progress, one_blas_thread, stage
+from .numerics.triplets import Triplets
 from .observations import Dimension, Observations
 from .settings import Settings
 from .sparse.fit import fit_sparse
 from .structure import Structure, find_structure, notes
 from .structure.bounds import scale_ends
+from .structure.relations import Relations
 from .structure.suspects import find_suspects
+from .structure.totals import MOST_VALUES_FOR_RUNS, find_totals
 from .structure.units import units_run_by_row
 from .turned import TurnedModel
 
-VERSION = 12  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
+VERSION = 13  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
 MAX_CELLS = 2_000_000  # Rows times columns, on the dense path.
 RATINGS_CELLS = 200_000  # From this size, and this many values, ratings are fitted as well sparsely as densely.
 RATINGS_VALUES = 10_000
@@ -50,56 +53,58 @@ def estimate(
         observations = _as_plain(observations)
     with one_blas_thread(), may_need_torch(settings.method):
         if units_run_by_row(observations):
-            model: Model = TurnedModel.of(_fit(observations.transposed(), settings, progress, sparse, mixed_units=True))
+            model: Model = TurnedModel.of(_fit(observations.transposed(), settings, progress, sparse, is_turned=True))
         else:
             model = _fit(observations, settings, progress, sparse)
     progress(1)
-    remarks = [*notes.about_structure(observations, model.structure), *model.notes]
-    if model.accuracy.verdict == "too_few" and not model.notes:
+    remarks = [*model.notes, *notes.about_structure(observations, model.structure)]
+    if model.accuracy.verdict == "too_few" and not model.is_sparse and model.structure.rows.fitted.any():
         remarks.append(notes.about_too_few(observations, model.structure))
     return replace(model, notes=tuple(remarks))
 
 
 def _fit(
-    observations: Observations, settings: Settings, progress: Progress, sparse: bool | None, mixed_units: bool = False
+    observations: Observations, settings: Settings, progress: Progress, sparse: bool | None, is_turned: bool = False
 ) -> Model:
     """The model of a table whose units, if they differ, run by column."""
-    structure, cells = find_structure(observations, settings, mixed_units)
-    suspects = find_suspects(observations, cells, structure)
-    if not len(suspects.indices):
-        return _fit_trusted(observations, structure, cells, settings, progress, sparse)
-    # A typo may have hidden some structure, such as the top of a rating scale.
-    trusted = suspects.left_out_of(observations, cells)
-    model = _fit_trusted(trusted, *find_structure(trusted, settings, mixed_units), settings, progress, sparse)
-    positions = np.column_stack([observations.row_codes[suspects.indices], observations.column_codes[suspects.indices]])
+    relations = Relations.of(observations, settings)
+    trusted = relations.to_fit(observations)
+    structure, cells = find_structure(trusted, settings, is_turned, relations)
+    suspects = find_suspects(trusted, cells, structure)
+    positions = np.column_stack([trusted.row_codes[suspects.indices], trusted.column_codes[suspects.indices]])
+    if len(positions):  # A typo may have hidden some structure, such as the top of a rating scale.
+        trusted = suspects.left_out_of(trusted, cells)
+        structure, cells = find_structure(trusted, settings, is_turned, relations)
+
+    fit = partial(_fit_trusted, settings=settings, sparse=sparse)
+    first = 0.5 if relations.totals or len(observations.limited) else 1  # They may call for a second fit.
+    model = fit(trusted, structure, cells, stage(progress, 0, first))
+    model = obey(model, observations, trusted, relations, settings, fit, stage(progress, first, 1), is_turned)
+    if not len(positions):
+        return model
     estimates = model.predict(*positions.T).values
-    return replace(model, suspects=positions, implied=np.where(np.isnan(estimates), suspects.expected, estimates))
+    implied = np.where(np.isnan(estimates), suspects.expected, estimates)
+    is_entered, _ = observations.cells.find(*positions.T)  # A typo's mirror image is left out with it.
+    return replace(model, suspects=positions[is_entered], implied=implied[is_entered])
 
 
 def _fit_trusted(
     observations: Observations,
     structure: Structure,
     cells: Triplets,
-    settings: Settings,
     progress: Progress,
+    settings: Settings,
     sparse: bool | None,
 ) -> Model:
     """The model of a table in which every value is believed."""
     method = METHODS[settings.method]
     if not len(cells):
         return _blank_model(observations, structure)
+    if settings.lower is None and np.isneginf(structure.bounds.lower).all():  # The method is to assume no sign either.
+        settings = replace(settings, lower=-np.inf)
     if suits_sparse(structure, cells, settings) if sparse is None else sparse:
-        model: Model = fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
-    else:
-        model = fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
-    if not len(observations.limited):
-        return model
-    rows, columns = observations.limited.T
-    found = model.predict(rows, columns)
-    with np.errstate(invalid="ignore"):
-        numbers = truncated(np.array([found.values, found.low, found.high]), *observations.limits.T)
-    gaps = ConstrainedGaps(CellSet.of(rows, columns, observations.shape), numbers, observations.limits.T)
-    return replace(model, constrained=gaps)
+        return fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
+    return fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
 
 
 def _needs_records_model(observations: Observations, settings: Settings) -> bool:
@@ -138,6 +143,13 @@ def suits_sparse(structure: Structure, cells: Triplets, settings: Settings) -> b
         return False
     has_sequence = structure.rows.is_sequence or structure.columns.is_sequence
     return not has_sequence and not structure.mixed_units and scale_ends(cells.values) is not None
+
+
+def fingerprint(observations: Observations) -> str:
+    """A hash of all in a table that its fit depends on. The order of the lines counts only by the totals it shows."""
+    totals = find_totals(observations) if len(observations) <= MOST_VALUES_FOR_RUNS else []
+    groups = sorted((total.side, total.line, total.parts.tolist()) for total in totals)
+    return hashlib.sha256(f"{observations.digest()}{groups}".encode()).hexdigest()
 
 
 def warm_up(method: str = "auto") -> None:

@@ -8,15 +8,7 @@ from numpy.typing import NDArray
 
 from .model import Model
 from .numerics.arrays import Floats, Indices
-from .structure import Reason
-
-
-def _turned(reason: Reason) -> Reason:
-    name = reason.name
-    return Reason[name.replace("ROW", "COLUMN") if "ROW" in name else name.replace("COLUMN", "ROW")]
-
-
-_TURNED_REASONS = np.array([_turned(reason) for reason in Reason], np.uint8)
+from .structure.support import TRANSPOSED_REASONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +37,7 @@ class TurnedModel(Model):
 
     def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         found = self.seen.predict(columns, rows)
-        return np.array([found.values, found.low, found.high]), _TURNED_REASONS[found.reason]
+        return np.array([found.values, found.low, found.high]), TRANSPOSED_REASONS[found.reason]
 
     def _draws(self, n: int, rows: Indices, columns: Indices) -> Floats:
         return self.seen.draws(n, columns, rows)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..caching import cached_per_object
-from ..estimate import MAX_CELLS, VERSION, Dimension, Observations, Settings
+from ..estimate import MAX_CELLS, VERSION, Dimension, Observations, Settings, fingerprint
 from ..estimate.numerics.arrays import Flags, Floats
 from ..formats import ABSENT, UNITS, Layer, Mark, Text, limit_of, reread
 from .axis import Indices, Side, locate
@@ -95,7 +95,7 @@ def _task_of(table: Table) -> Task:
         **_of_records(table, is_fitted, row_ids, column_ids),
     )
     settings = table.settings.for_fit()
-    content_key = observations.digest()
+    content_key = fingerprint(observations)
     key = hashlib.sha256(json.dumps([VERSION, astuple(settings), content_key]).encode()).hexdigest()[:32]
     line_ids = lines["id"][is_fitted][observations.records.given] if table.records and observations.records else None
     return Task(key, content_key, observations, settings, row_ids[rows.given], column_ids[columns.given], line_ids)

@@ -36,7 +36,9 @@ def test_the_contract(method, table, years, total):
     assert np.array_equal(ranges(result), ranges(again), equal_nan=True)
     assert not np.isinf(ranges(result)).any()
     assert all(result.weak[blank])
-    assert np.array_equal(ranged, known if result.accuracy.verdict == "too_few" else ~blank)
+    assert np.array_equal(
+        ranged, known | result.follows.astype(bool) if result.accuracy.verdict == "too_few" else ~blank
+    )
     assert ((result.low <= result.values) & (result.values <= result.high))[ranged].all()
 
 

@@ -1,4 +1,4 @@
-"""Put an estimator's results back into the whole table, and fill the lines that it never saw: empty steps and totals.
+"""Put an estimator's results back into the whole table, and fill the empty steps, which it never saw.
 
 `filled` is (3, rows, columns) throughout: estimate, low and high.
 """
@@ -6,10 +6,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..numerics.arrays import Flags, Floats, Indices, nan_mean
+from ..numerics.arrays import Floats, Indices, nan_mean
 from ..observations import Observations
 from ..structure import LineStructure, Reason, Structure
-from ..structure.totals import add_up, split_total, total_from_sums
 
 
 def assemble(observations: Observations, structure: Structure, fitted: Floats) -> tuple[Floats, NDArray[np.uint8]]:
@@ -27,18 +26,11 @@ def assemble(observations: Observations, structure: Structure, fitted: Floats) -
     filled = np.full((3, *table.shape), np.nan)
     filled[:, inner_rows, inner_columns] = np.where(np.isnan(inner), fitted, inner)
     filled[:, absent_rows, absent_columns] = np.nan
-    from_total = np.zeros(table.shape, bool)
-    _fill_other_rows(table.T, structure.columns, filled.mT, from_total.T)
-    _fill_other_rows(table, structure.rows, filled, from_total)
+    _fill_empty_steps(structure.columns, filled.mT)
+    _fill_empty_steps(structure.rows, filled)
+    np.clip(filled, structure.bounds.floor, structure.bounds.upper, out=filled)
 
-    bounds = structure.bounds
-    np.clip(filled, bounds.floor, bounds.upper, out=filled, where=~structure.in_total(rows, columns))
-    # A total may pass its parts' bounds, but it keeps their sign.
-    np.maximum(filled, 0, out=filled, where=bounds.floor >= 0)
-
-    blank = np.isnan(filled[0])
-    reasons = structure.reasons(rows, columns, blank)
-    reasons[from_total & ~blank] = Reason.ONLY_TOTAL
+    reasons = structure.reasons(rows, columns, blank=np.isnan(filled[0]))
     observed = ~np.isnan(table)
     filled[:, observed] = np.nan
     reasons[observed] = Reason.NONE
@@ -47,17 +39,10 @@ def assemble(observations: Observations, structure: Structure, fitted: Floats) -
     return filled, reasons
 
 
-def _fill_other_rows(table: Floats, rows: LineStructure, filled: Floats, from_total: Flags) -> None:
-    """Fill the rows that are empty steps or totals, in place. `from_total` marks cells that rest on a total alone."""
+def _fill_empty_steps(rows: LineStructure, filled: Floats) -> None:
+    """Fill the rows that are empty steps, in place."""
     if rows.steps is not None and rows.empty_steps.any():
         filled[:, rows.empty_steps] = _interpolated(filled, rows, rows.steps)
-        from_total[rows.empty_steps] = False
-    for row in np.flatnonzero(rows.totals):
-        total = table[row]
-        has_only_total = rows.fitted[:, None] & np.isnan(table[rows.fitted]).all(0) & ~np.isnan(total)
-        filled[:, has_only_total] = split_total(total, table)[:, has_only_total]
-        from_total |= has_only_total
-        filled[:, row] = np.where(np.isnan(total), total_from_sums(total, add_up(filled[:, ~rows.totals])), total)
 
 
 def _interpolated(filled: Floats, rows: LineStructure, steps: Floats) -> Floats:

@@ -59,3 +59,13 @@ def weighted_median(values: Floats, weights: Floats) -> float:
     if not usable.any():
         return np.nan
     return float(np.quantile(values[usable], 0.5, weights=weights[usable], method="inverted_cdf"))
+
+
+def resolution(values: Floats) -> float:
+    """The largest power of ten, up to a thousand, of which every value is a multiple; 0 if there is none in sight."""
+    values = values[:1000]
+    for power in range(3, -9, -1):
+        steps = values / 10.0**power
+        if (np.abs(steps - np.round(steps)) <= 1e-9 * np.abs(steps)).all():
+            return float(10.0**power)
+    return 0.0

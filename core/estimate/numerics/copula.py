@@ -8,23 +8,34 @@ number generators"), so nothing is stored, and a cell's draws do not depend on w
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Indices
+from .arrays import Flags, Floats, Indices
 
 _SHARED = 1.5
+_LEAST_SHARED = 0.02  # However full a line is, the method misses something about it.
 _MOST_SHARED = 0.45
 _CELL, _ROW, _COLUMN = range(3)
 
 
 def shared_variance(count: Indices) -> Floats:
     """The share of a gap's variance that it has in common with the rest of a line of `count` values."""
-    return np.minimum(_SHARED / (count + 1), _MOST_SHARED)
+    return np.minimum(_SHARED / (count + 1) + _LEAST_SHARED, _MOST_SHARED)
 
 
-def logistic_scores(n: int, rows: Indices, columns: Indices, row_count: Indices, column_count: Indices) -> Floats:
-    """(n, cells): standard logistic scores. The counts are those of the values in every row and in every column."""
-    pairs = (n + 1) // 2
-    in_row = shared_variance(row_count[rows])
-    in_column = shared_variance(column_count[columns])
+def logistic_scores(
+    draws: range,
+    rows: Indices,
+    columns: Indices,
+    row_count: Indices,
+    column_count: Indices,
+    is_alone: Flags | bool = False,
+) -> Floats:
+    """(draws, cells): standard logistic scores. The first draw's number must be even.
+
+    The counts are those of the values in every row and in every column. A cell that `is_alone` shares nothing.
+    """
+    pairs = np.arange(draws.start // 2, (draws.stop + 1) // 2, dtype=np.uint64)
+    in_row = np.where(is_alone, 0, shared_variance(row_count[rows]))
+    in_column = np.where(is_alone, 0, shared_variance(column_count[columns]))
     normal = np.sqrt(1 - in_row - in_column) * _normals(pairs, _CELL, rows * len(column_count) + columns)
     for stream, lines, share in ((_ROW, rows, in_row), (_COLUMN, columns, in_column)):
         distinct, places = np.unique(lines, return_inverse=True)
@@ -32,12 +43,12 @@ def logistic_scores(n: int, rows: Indices, columns: Indices, row_count: Indices,
     # The logit of the normal distribution function (Page 1977, "Approximations to the cumulative normal function").
     scores = normal * (1.5976 + 0.070566 * normal**2)
     # Draws come in opposite pairs, so that few of them already centre on the estimate.
-    return np.stack([scores, -scores], 1).reshape(2 * pairs, len(rows))[:n]
+    return np.stack([scores, -scores], 1).reshape(2 * len(pairs), len(rows))[: len(draws)]
 
 
-def _normals(n: int, stream: int, keys: Indices) -> Floats:
-    """(n, keys): standard normal numbers, by the Box-Muller transform."""
-    bits = _mixed(_mixed((3 * keys + stream).astype(np.uint64)) + _mixed(~np.arange(n, dtype=np.uint64))[:, None])
+def _normals(numbers: NDArray[np.uint64], stream: int, keys: Indices) -> Floats:
+    """(numbers, keys): standard normal numbers, by the Box-Muller transform."""
+    bits = _mixed(_mixed((3 * keys + stream).astype(np.uint64)) + _mixed(~numbers)[:, None])
     radius = ((bits >> np.uint64(40)).astype(np.float32) + 0.5) / 2**24
     angle = (bits & np.uint64(2**24 - 1)).astype(np.float32) * np.float32(2 * np.pi / 2**24)
     return np.asarray(np.sqrt(-2 * np.log(radius)) * np.cos(angle))

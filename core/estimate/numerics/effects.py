@@ -41,6 +41,28 @@ def fit_effects(
     return row_effects, column_effects
 
 
+def rough_fit(cells: Triplets, rounds: int = 4) -> tuple[Floats, Floats, Floats, float]:
+    """A quick guess at cell (i, j): `rows[i] * slopes[j] + offsets[j]`. Gives those, and its mean relative error.
+
+    Rows and columns multiply, or add where there are negative values. An empty line is like the average one.
+    """
+    height, width = cells.shape
+    if (cells.values < 0).any():
+        rows, offsets = fit_effects(cells, rounds)
+        slopes = np.ones(width)
+        offsets[cells.columns.count == 0] = offsets[cells.columns.count > 0].mean()
+    else:
+        rows = np.ones(height)
+        offsets = np.zeros(width)
+        for _ in range(rounds):
+            slopes = cells.columns.sum(cells.values) / (cells.columns.sum(rows[cells.rows.index]) + 1e-300)
+            rows = cells.rows.sum(cells.values) / (cells.rows.sum(slopes[cells.columns.index]) + 1e-300)
+        rows[cells.rows.count == 0] = np.median(rows[cells.rows.count > 0])
+        slopes[cells.columns.count == 0] = np.median(slopes[cells.columns.count > 0])
+    errors = cells.values - rows[cells.rows.index] * slopes[cells.columns.index] - offsets[cells.columns.index]
+    return rows, slopes, offsets, float(np.abs(errors).sum() / (np.abs(cells.values).sum() + 1e-300))
+
+
 class _DenseSums:
     """Each line's sum of its values less the other side's effects, as one product with the mask."""
 

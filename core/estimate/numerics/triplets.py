@@ -115,6 +115,24 @@ class Triplets:
         columns = Grouping(self.columns.index[kept], self.columns.length)
         return Triplets(rows, columns, self.values[kept])
 
+    def in_rows(self, rows: Indices) -> "Triplets":
+        """The cells of some rows, in time proportional to their number."""
+        starts = self.rows.starts[rows]
+        counts = self.rows.count[rows]
+        return self.take(
+            self.rows.order[np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)]
+        )
+
+    def fullest_columns(self, count: int) -> Floats:
+        """(rows, at most `count`): the columns with the most values, with NaN for gaps."""
+        chosen = np.argsort(-self.columns.count, kind="stable")[:count]
+        places = np.full(self.columns.length, -1, np.int8)
+        places[chosen] = np.arange(len(chosen))
+        inside = np.flatnonzero(places[self.columns.index] >= 0)
+        table = np.full((self.rows.length, len(chosen)), np.nan)
+        table[self.rows.index[inside], places[self.columns.index[inside]]] = self.values[inside]
+        return table
+
     def without(self, dropped: Indices) -> "Triplets":
         """All the cells but those at `dropped`."""
         return self.take(np.delete(np.arange(len(self)), dropped))

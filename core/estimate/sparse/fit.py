@@ -8,7 +8,7 @@ from ..accuracy import Accuracy
 from ..methods import METHODS
 from ..numerics.arrays import Floats, Indices
 from ..numerics.runtime import Progress, stage
-from ..numerics.triplets import CellSet, Triplets
+from ..numerics.triplets import Triplets
 from ..observations import Observations
 from ..settings import Settings
 from ..structure import Structure, notes
@@ -18,7 +18,6 @@ from .holdout import Calibration, balance_variances, holdout_runs, scattered_hol
 from .kriging import Kriging, with_empty_steps
 from .model import Predictor, SparseModel
 from .scaling import Response, choose_response
-from .totals import sum_totals
 
 
 def fit_sparse(
@@ -31,20 +30,6 @@ def fit_sparse(
 ) -> SparseModel:
     """The model of a table that has `cells` to fit."""
     progress(0.02)
-    model = _fit(observations, structure, cells, estimator, settings, progress)
-    summed, sums = sum_totals(model, observations, stage(progress, 0.98, 1))
-    return replace(model, summed=summed, sums=sums)
-
-
-def _fit(
-    observations: Observations,
-    structure: Structure,
-    cells: Triplets,
-    estimator: SparseEstimator,
-    settings: Settings,
-    progress: Progress,
-) -> SparseModel:
-    """A model whose totals are not yet summed."""
     response = choose_response(cells, structure.mixed_units, may_transform=METHODS[settings.method].adaptive)
     holdout = scattered_holdout(cells)
     confirmed = np.empty(0, np.intp)
@@ -64,8 +49,6 @@ def _fit(
         predictor=final,
         observed=observations.cells,
         absent=observations.absent_cells,
-        summed=CellSet(np.empty(0, np.uint32), len(observations.columns)),
-        sums=np.empty((3, 0)),
     )
 
 

@@ -64,8 +64,6 @@ class SparseModel(Model):
     predictor: Predictor
     observed: CellSet
     absent: CellSet
-    summed: CellSet  # The gaps in totals that were added up from their parts,
-    sums: Floats  # and their estimate, low and high, as (3, cells).
 
     @property
     def is_sparse(self) -> bool:
@@ -76,8 +74,6 @@ class SparseModel(Model):
         structure = self.structure
         numbers = self.predictor.ranges(structure, rows, columns)
         np.copyto(numbers, np.nan, where=_unfilled(structure.rows)[rows] | _unfilled(structure.columns)[columns])
-        summed, found = self.summed.find(rows, columns)
-        numbers[:, summed] = self.sums[:, found]
         if self.accuracy.verdict == "too_few":
             numbers[1:] = np.nan
         reasons = structure.reasons(rows, columns, blank=np.isnan(numbers[0]))
@@ -89,6 +85,8 @@ class SparseModel(Model):
 
     def ranking_scores(self, rows: Indices) -> Floats:
         """With one unit these are standard scores: they are quicker, and tell apart estimates that meet a bound."""
+        if self.constrained:
+            return super().ranking_scores(rows)
         structure = self.structure
         rows, columns = self._codes(rows, np.arange(structure.shape[1]))
         scores = self.predictor.factors.mean(rows[:, None], columns)

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.arrays import Flags, Floats, Indices, nan_mean
+from ..numerics.effects import fit_effects, rough_fit
 from ..numerics.triplets import Triplets, sample_indices
 from ..settings import Settings
 
 _RATING_TOPS = (5, 7, 10)
 _ENOUGH_FOR_ANY_SCALE = 10_000  # Values that show where a scale ends, even if it is no usual one.
+_MOST_CELLS_FOR_PATTERN = 10_000
+_CLOSE_PATTERN = 0.025  # The residuals' standard deviation, as a share of the values' span.
 _WIDEST_SCALE = 5.2  # In standard deviations. The middle 99.8% of a normal distribution spans 6.2; of ratings, 3 to 5.
 
 
@@ -44,8 +47,15 @@ class Bounds:
         return lower, upper
 
 
-def find_bounds(cells: Triplets, percent: Flags, mixed_units: bool, has_sequence: bool, settings: Settings) -> Bounds:
-    """The bounds of each column. `percent` (columns,) marks those that were written with %."""
+def find_bounds(
+    cells: Triplets, percent: Flags, mixed_units: bool, steps: tuple[Floats | None, Floats | None], settings: Settings
+) -> Bounds:
+    """The bounds of each column.
+
+    `percent` (columns,) marks those that were written with %. `steps` are those of the rows and of the columns, for a
+    side that is a sequence.
+    """
+    has_sequence = any(each is not None for each in steps)
     columns = cells.columns
     used = columns.count > 0
     if not used.any():
@@ -59,6 +69,13 @@ def find_bounds(cells: Triplets, percent: Flags, mixed_units: bool, has_sequence
         ends = scale_ends(cells.values) if may_have_scale else None
         found = [_of_scale(cells.values, ends) if ends else _implied(cells.values, percent[used].any())]
     lower, upper, least = np.array(found, float).T
+    if not mixed_units:
+        below, above = _passed_by_pattern(cells, lower[0], upper[0], steps)
+        lower, upper, least = np.array([[lower[0]], [upper[0]], [least[0]]]).repeat(used.sum(), 1)
+        lower[:] = -np.inf if below else lower
+        upper[:] = np.inf if above and not percent[used].any() else upper if cells.values.any() else 0
+    if not has_sequence and cells.values.min() <= 0:
+        upper[_are_yes_or_no(cells, mixed_units)[used]] = 1
 
     # A bound that the user sets wins over an implied one that contradicts it.
     if settings.lower is not None:
@@ -87,6 +104,67 @@ def scale_ends(values: Floats) -> tuple[float, float] | None:
     return (float(low), float(high)) if _are_ratings(sample) or (uses_both_ends and is_compact) else None
 
 
+def _passed_by_pattern(
+    cells: Triplets, lower: float, upper: float, steps: tuple[Floats | None, Floats | None]
+) -> tuple[bool, bool]:
+    """Whether the values follow a simple pattern so closely that it clearly leads some gap below, or above, a bound.
+
+    The patterns are effects that add, effects that multiply, and a straight line for each series.
+    """
+    # A bound that several values lie on is real, and one that is far from them all is out of reach.
+    spread = float(np.ptp(cells.values))
+    may_pass = [
+        (cells.values == end).sum() < 2 and np.abs(cells.values - end).min() < spread / 4 for end in (lower, upper)
+    ]
+    if not any(may_pass) or np.prod(cells.shape) > _MOST_CELLS_FOR_PATTERN:
+        return False, False
+    used = np.ix_(cells.rows.count > 0, cells.columns.count > 0)
+    table = cells.to_dense()[used]
+    height, width = table.shape
+    known = ~np.isnan(table)
+    rows, slopes, offsets, _ = rough_fit(cells)
+    row_effects, column_effects = fit_effects(table, 12, tolerance=1e-3 * spread)
+    patterns: list[tuple[Floats, int]] = [
+        ((rows[:, None] * slopes + offsets)[used], height + width - 1),
+        (row_effects[:, None] + column_effects, height + width - 1),
+    ]
+    if steps[0] is not None:
+        patterns.append((_straight_lines(table.T, steps[0][used[0][:, 0]]).T, 2 * width))
+    if steps[1] is not None:
+        patterns.append((_straight_lines(table, steps[1][used[1][0]]), 2 * height))
+    sds = [
+        np.sqrt((((table - fit)[known] / spread) ** 2).sum() / (len(cells) - size)) if len(cells) > size + 3 else np.inf
+        for fit, size in patterns
+    ]
+    at_gaps = patterns[int(np.argmin(sds))][0][~known]
+    if min(sds) > _CLOSE_PATTERN:
+        return False, False
+    margin = (3 * min(sds) + 1e-3) * spread
+    return bool(may_pass[0] and (at_gaps < lower - margin).any()), bool(
+        may_pass[1] and (at_gaps > upper + margin).any()
+    )
+
+
+def _straight_lines(table: Floats, steps: Floats) -> Floats:
+    """Each row's least-squares line along the `steps` of the columns."""
+    known = ~np.isnan(table)
+    along = steps - nan_mean(np.where(known, steps, np.nan), 1, keepdims=True)
+    level = nan_mean(table, 1, keepdims=True)
+    slope = np.nansum((table - level) * along, 1, keepdims=True) / ((known * along**2).sum(1, keepdims=True) + 1e-12)
+    return np.asarray(level + slope * along)
+
+
+def _are_yes_or_no(cells: Triplets, mixed_units: bool) -> Flags:
+    """The columns of 0 and 1 alone. In one unit with counts that are often 0, such a column is just rare."""
+    columns = cells.columns
+    zeros = columns.sum(cells.values == 0)
+    ones = columns.sum(cells.values == 1)
+    is_binary = (zeros + ones == columns.count) & (zeros > 0) & (ones > 0) & (columns.count >= 4)
+    stands_apart = zeros[~is_binary].sum() + ones[~is_binary].sum() <= 0.05 * columns.count[~is_binary].sum()
+    is_all = (zeros + ones == columns.count).all() and len(cells) >= 10 and ones.sum() >= 2
+    return np.asarray(is_all | (is_binary & (mixed_units or stands_apart)))
+
+
 def _of_scale(values: Floats, ends: tuple[float, float]) -> tuple[float, float, float]:
     """As `_implied`, for values on a scale: the least and the largest, strays aside."""
     margin = (ends[1] - ends[0]) / 4
@@ -99,6 +177,8 @@ def _implied(values: Floats, percent: np.bool_) -> tuple[float, float, float]:
     """The lower bound, the upper bound, and the least value."""
     least = float(values.min())
     largest = float(values.max())
+    if _are_opinions(values):
+        return least, largest, least
     if least < 0:
         return -np.inf, 0 if largest <= 0 else np.inf, least
     if percent:
@@ -115,3 +195,11 @@ def _are_ratings(values: Floats) -> bool:
     if len(values) < 10 or top not in _RATING_TOPS or (2 * values % 1).any():
         return False
     return bool((values == top).sum() >= max(2, 0.01 * len(values)) and values.mean() > 0.3 * top)
+
+
+def _are_opinions(values: Floats) -> bool:
+    """Whole or half points on a scale such as -1 to 1 or -2 to 2, which pile up at both of its ends."""
+    top = values.max()
+    if len(values) < 10 or top not in (1, 2, 3, *_RATING_TOPS) or values.min() != -top or (2 * values % 1).any():
+        return False
+    return bool(min((values == top).sum(), (values == -top).sum()) >= max(2, 0.02 * len(values)))

@@ -1,5 +1,7 @@
 """Run each detector on a table, in the order in which they depend on each other."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..numerics.arrays import Floats
@@ -8,6 +10,7 @@ from ..observations import Observations
 from ..settings import Settings
 from .blocks import connected_blocks
 from .bounds import find_bounds
+from .relations import Relations
 from .sequences import find_sequence
 from .support import LineStructure, Structure
 from .totals import find_totals
@@ -15,15 +18,16 @@ from .units import magnitudes_differ
 
 
 def find_structure(
-    observations: Observations, settings: Settings, mixed_units: bool = False
+    observations: Observations, settings: Settings, mixed_units: bool = False, relations: Relations | None = None
 ) -> tuple[Structure, Triplets]:
     """The table's structure, and the cells to fit: all but those in a total.
 
-    `mixed_units` says that the columns are known to differ in unit.
+    `mixed_units` says that the columns are known to differ in unit. Without `relations`, the totals are found here.
     """
     cells = observations.triplets()
-    total_rows = find_totals(cells, observations.rows.labels) & ~observations.rows.ordinary
-    total_columns = find_totals(cells.transposed(), observations.columns.labels) & ~observations.columns.ordinary
+    relations = relations or Relations(find_totals(observations, settings.totals), [], None)
+    total_rows = relations.total_lines(observations, "rows")
+    total_columns = relations.total_lines(observations, "columns")
     if total_rows.any() or total_columns.any():
         cells = cells.take(~total_rows[cells.rows.index] & ~total_columns[cells.columns.index])
 
@@ -38,8 +42,17 @@ def find_structure(
     percent = observations.line_units("columns") == "%"
     partly_percent = percent[columns.fitted].any() and not percent[columns.fitted].all()
     mixed_units = mixed_units or bool(partly_percent) or (column_steps is None and magnitudes_differ(cells))
-    bounds = find_bounds(cells, percent, mixed_units, rows.is_sequence or columns.is_sequence, settings)
-    return Structure(rows, columns, mixed_units, bounds), cells
+    steps = (row_steps if rows.is_sequence else None, column_steps if columns.is_sequence else None)
+    if relations.pairing and relations.pairing.diagonal == 1 and np.abs(cells.values).max(initial=0) <= 1:
+        settings = _for_correlations(settings)
+    bounds = find_bounds(cells, percent, mixed_units, steps, settings)
+    include_gaps = any(total.includes_gaps for total in relations.totals) if relations.totals else None
+    return Structure(rows, columns, mixed_units, bounds, include_gaps), cells
+
+
+def _for_correlations(settings: Settings) -> Settings:
+    """With the bounds of a symmetric table that has 1 on its diagonal and nothing larger, unless any are set."""
+    return replace(settings, lower=-1, upper=1) if settings.lower is None and settings.upper is None else settings
 
 
 def _spans(cells: Triplets, column_steps: Floats | None) -> Floats | None:

@@ -37,6 +37,8 @@ class Reason(IntEnum):
     FROM_TOTAL = 19
     FROM_MIRROR = 20
     FROM_PRODUCT = 21
+    FROM_PARTS = 22
+    FROM_DIAGONAL = 23
 
 
 _SENTENCES = {
@@ -62,14 +64,24 @@ _SENTENCES = {
     Reason.FROM_TOTAL: "It follows from the total.",
     Reason.FROM_MIRROR: "It follows from the opposite cell, as the table is symmetric.",
     Reason.FROM_PRODUCT: "It follows from two other cells, as one is the product of the others.",
+    Reason.FROM_PARTS: "It is a total, and follows from the cells that it adds up with.",
+    Reason.FROM_DIAGONAL: "It follows from the rest of the diagonal.",
 }
 # Index it with one reason, or with an array of them.
 REASONS: NDArray[np.object_] = np.array([_SENTENCES[reason] for reason in Reason], object)
-_DETERMINES = np.isin(list(Reason), [Reason.FROM_TOTAL, Reason.FROM_MIRROR, Reason.FROM_PRODUCT])
+_DETERMINES = np.array([reason.name.startswith("FROM_") for reason in Reason])
 # The same sentences in two parts, each with None for the other's reasons.
 WEAKNESSES: NDArray[np.object_] = np.where(_DETERMINES, np.array(None), REASONS)
 DERIVATIONS: NDArray[np.object_] = np.where(_DETERMINES, REASONS, np.array(None))
 IS_WEAK: Flags = WEAKNESSES.astype(bool)
+
+
+def _transposed(reason: Reason) -> Reason:
+    name = reason.name
+    return Reason[name.replace("ROW", "COLUMN") if "ROW" in name else name.replace("COLUMN", "ROW")]
+
+
+TRANSPOSED_REASONS = np.array([_transposed(reason) for reason in Reason], np.uint8)  # With rows and columns swapped.
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,100 +1,327 @@
-"""Find the lines that sum up the others, and work out a total from its parts or the parts from their total."""
+"""Find the lines that are the sum or the average of others, and whether they count the gaps.
+
+Numbers decide. A name such as "Total" only lowers the bar, and says where to look for the parts. All but `find_totals`
+speaks of rows, and is given the transposed table to find columns.
+"""
 
 import re
-from collections.abc import Sequence
-from itertools import compress
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, nan_mean, nan_median
-from ..numerics.triplets import Triplets
+from ...caching import cached_property
+from ..numerics.arrays import Flags, Floats, Indices, resolution
+from ..numerics.effects import rough_fit
+from ..numerics.triplets import SIDES, Side, Triplets
+from ..observations import Dimension, Observations
+from . import candidates
+from .candidates import Candidate
 
-_WORDS = (
-    "grand total|sub-?total|totals?|totale|totaal|sum|summe|gesamt|insgesamt|razem|ogółem|итого|всего|"
-    "合计|总计|合計|總計|总和|합계|overall|average|avg|mean|平均"
-)
-_NAMES_A_TOTAL = re.compile(rf"\W*(?:(?:row|column) )?(?:{_WORDS}|all)\W*(?:\(.*\))?", re.IGNORECASE)
-_HINTS_AT_A_TOTAL = re.compile(rf"\b(?:{_WORDS}|all)\b", re.IGNORECASE)
+MOST_VALUES_FOR_RUNS = 1_000_000  # In a larger table, the order of the lines is not looked at.
+_SUMS = "total|totals|totale|totaal|sub-?totals?|sum|summe|gesamt|insgesamt|razem|ogółem|итого|всего|합계"
+_NAMES = rf"\b(?:{_SUMS}|average|avg|mean)\b|合计|总计|合計|總計|总和|小计|小計|平均"
+_SAYS_SO = re.compile(_NAMES, re.IGNORECASE)
+_HINTS = re.compile(rf"{_NAMES}|\b(?:overall|all(?! other))\b")
+_NAMES_A_SUM = re.compile(rf"\W*(?:(?:grand|row|column) )?(?:{_SUMS}|合计|总计|合計|總計)\W*(?:\(.*\))?", re.IGNORECASE)
+_UNNAMED = re.compile(r"(?:Row|Column) \d+")
 _MANY_ROWS = 200
+_SAMPLED_COLUMNS = 16
+_MOST_FAILURES = 10
+_LEAST_BITS = 12  # Of coincidence, beyond what trying so many candidates would give.
 
 
-def find_totals(cells: Triplets, labels: Sequence[str]) -> Flags:
-    """Which rows are totals: those named so, and a row that alone equals the sum of the rest."""
-    named = np.array([bool(_NAMES_A_TOTAL.fullmatch(label)) for label in labels], bool)
-    part_count = int((~named).sum())
-    if part_count < 2:
-        return np.zeros_like(named)
-    parts = cells.take(~named[cells.rows.index]) if named.any() else cells
-    summed = _equal_the_rest(parts, labels, part_count)
-    return named | summed if summed.sum() == 1 else named
+@dataclass(frozen=True, eq=False)
+class Total:
+    """A line that sums up others of its side. A *crossing* line is one of the other side."""
+
+    side: Side
+    line: int
+    parts: Indices
+    is_mean: bool
+    slack: float  # The most by which it is seen to differ from parts that are all known.
+    tolerance: float  # The most that rounding could explain.
+    contradicted: Indices  # The crossing lines in which it does not add up, and so binds nothing.
+    skipping: Indices  # Those with a gap, where it equals what the known parts give,
+    exceeding: int  # and the number of those where it does not.
+    includes_gaps: bool = True
 
 
-def _equal_the_rest(parts: Triplets, labels: Sequence[str], part_count: int) -> Flags:
-    """The rows whose numbers show them to be the sum of the others.
-
-    With a label that hints at it ("Total sales"), one column of three values must agree within 1%. With any other,
-    three columns of five values must agree within 0.1%. No column may contradict it.
-    """
-    rows = parts.rows
-    columns = parts.columns
-    excess = 2 * parts.values - columns.sum(parts.values)[columns.index]  # A value, less the rest of its column.
-    candidates = np.zeros(rows.length, bool)
-    candidates[rows.index[(np.abs(excess) <= 0.01 * np.abs(parts.values)) & (parts.values != 0)]] = True
-    if rows.length > _MANY_ROWS:  # Among many rows with a few values each, some add up by chance.
-        candidates &= 10 * rows.count >= np.count_nonzero(columns.count)
-    if not candidates.any():
-        return candidates
-
-    hinted = np.zeros(rows.length, bool)
-    hinted[candidates] = [bool(_HINTS_AT_A_TOTAL.search(label)) for label in compress(labels, candidates)]
-    nonzero = parts.values != 0
-    has_enough = columns.sum(nonzero)[columns.index] >= np.where(hinted, 3, 5)[rows.index]
-    testable = np.flatnonzero(candidates[rows.index] & nonzero & has_enough)
-    tested = parts.take(testable)
-    tolerance = np.where(hinted, 0.01, 0.001)[tested.rows.index]
-    agrees = np.abs(excess[testable]) <= tolerance * np.abs(tested.values)
-    # Where a part is missing, the total may include it.
-    may_exceed = (columns.count[tested.columns.index] < part_count) & (excess[testable] > 0)
-    contradicted = tested.rows.sum(~agrees & ~may_exceed) > 0
-    return (tested.rows.sum(agrees) >= np.where(hinted, 1, 3)) & ~contradicted
+def find_totals(observations: Observations, assumption: str = "auto") -> list[Total]:
+    """The totals of both sides, each after any that is among its parts. `assumption` is `Settings.totals`."""
+    cells = observations.triplets()
+    found = []
+    for side in SIDES:
+        as_rows = cells if side == "rows" else cells.transposed()
+        absent = observations.absent if side == "rows" else observations.absent[:, ::-1]
+        limited = observations.limited[:, SIDES.index(side)]
+        totals = _Search(side, as_rows, observations.dimension(side), absent, limited).run()
+        if totals:
+            includes_gaps = _count_gaps(totals, cells) if assumption == "auto" else assumption == "include-gaps"
+            if includes_gaps and assumption == "auto" and cells.values.all():
+                # No gap is likely to hold the table's only 0. That total is more likely out of date.
+                totals = [replace(each, contradicted=np.union1d(each.contradicted, each.skipping)) for each in totals]
+            found += [replace(total, includes_gaps=includes_gaps) for total in totals]
+    return found
 
 
-def add_up(parts: Floats) -> Floats:
-    """Sum estimate, low and high (3, rows, columns) over the rows, with the half-widths added in quadrature.
-
-    Blank parts are skipped, and a column of nothing else is NaN.
-    """
-    blank = np.isnan(parts[0])
-    sums = np.where(blank.all(0), np.nan, np.nansum(parts[0], 0))
-    below, above = np.hypot.reduce(np.where(blank, 0, parts[1:] - parts[0]), 1)
-    return np.array([sums, sums - np.abs(below), sums + np.abs(above)])
+def _count_gaps(totals: list[Total], cells: Triplets) -> bool:
+    """Whether totals mostly differ from what the known parts give. Where zeros are common, so are gaps that hold 0."""
+    skipping = sum(len(total.skipping) for total in totals)
+    exceeding = sum(total.exceeding for total in totals)
+    return bool(exceeding >= skipping * (1 - 0.9 * min(2 * (cells.values == 0).mean(), 1)))
 
 
-def total_from_sums(total: Floats, sums: Floats) -> Floats:
-    """Estimate, low and high (3, columns) of a `total` (columns,) with gaps, from its parts' `sums` (3, columns).
+class _Search:
+    """Finds the innermost totals first. Each then stands for its parts, among the rows that are searched next."""
 
-    The known totals say what multiple of the sum it is, which covers averages too.
-    """
-    ratios = _ratio(total, sums[0])
-    ratios = ratios[~np.isnan(ratios)]
-    if not len(ratios):
-        return np.full((3, len(total)), np.nan)
-    ratio = np.median(ratios)
-    misfit = np.quantile(np.abs(ratios - ratio), 0.9) * sums[0]
-    below, above = np.hypot(ratio * (sums[1:] - sums[0]), misfit)
-    values = ratio * sums[0]
-    return np.array([values, values - below, values + above])
+    def __init__(self, side: Side, cells: Triplets, dimension: Dimension, absent: Indices, limited: Indices) -> None:
+        self.side = side
+        self.cells = cells
+        self.absent = absent
+        self.labels = dimension.labels
+        rows = cells.rows
+        self._may_use_order = len(cells) <= MOST_VALUES_FOR_RUNS
+        in_order = dimension.codes if self._may_use_order else np.arange(rows.length)
+        self._is_used = rows.count > 0
+        self._is_used[limited] = True
+        self._rows = in_order[self._is_used[in_order]]
+        self._may_be_total = ~dimension.ordinary & (rows.count > 0)
+        if rows.length > _MANY_ROWS:  # Among many rows with a few values each, some add up by chance.
+            self._may_be_total &= 10 * rows.count >= np.count_nonzero(cells.columns.count)
+        self.is_named = np.zeros(rows.length, bool)
+        hopefuls = np.flatnonzero(self._may_be_total)
+        labels = [self.labels[row].lower() for row in hopefuls.tolist()]
+        self.is_named[hopefuls] = [_HINTS.search(label) is not None for label in labels]
+        self._found: dict[int, Total] = {}
+        self._failures = 0
+
+    def run(self) -> list[Total]:
+        """The totals among the rows."""
+        if len(self._rows) < 2:
+            return []
+        sample = self.cells.fullest_columns(int(np.clip(400_000 // self.cells.rows.length, 3, _SAMPLED_COLUMNS)))
+        rows = self._rows
+        while found := self._best(self._inner(rows, sample)) or self._best(self._outer(rows, sample)):
+            gone = [total.parts if not total.is_mean else [total.line] for total in found]
+            rows = rows[~np.isin(rows, np.concatenate(gone))]
+        return [*self._found.values(), *self._with_empty_parts()]
+
+    def _inner(self, rows: Indices, sample: Floats) -> Iterator[Candidate]:
+        """Candidates with some of the `rows` as their parts."""
+        found = candidates.of_any_few(sample[rows])
+        if self._may_use_order:
+            found = chain(found, candidates.of_runs(sample[rows]), candidates.beside_names(self._open_names(rows)))
+        plain = np.count_nonzero(~self._open_names(rows))
+        for head, parts, is_mean in found:
+            if 1 < len(parts) < plain or (len(parts) == 1 and self.is_named[rows[head]] and not is_mean):
+                yield Candidate(int(rows[head]), rows[parts], is_mean)
+
+    def _outer(self, rows: Indices, sample: Floats) -> Iterator[Candidate]:
+        """Candidates with all the other `rows` as their parts, or all that are no totals."""
+        named = self._open_names(rows)
+        for among in (rows, rows[~named]) if named.any() else (rows,):
+            for head, parts, is_mean in candidates.of_all_others(sample[among]):
+                yield Candidate(int(among[head]), among[parts], is_mean)
+        for head in self._rows[self._open_names(self._rows)]:
+            others = rows[rows != head]
+            leaves = self._rows[~self.is_named[self._rows] & ~np.isin(self._rows, list(self._found))]
+            for parts in (others[~self._open_names(others)], others, leaves):
+                if len(parts) > 1:
+                    yield Candidate(int(head), parts)
+                    yield Candidate(int(head), parts, is_mean=True)
+
+    def _open_names(self, rows: Indices) -> Flags:
+        """Which of the rows have a telling name, and are not yet known to be totals."""
+        return self.is_named[rows] & self._may_be_total[rows]
+
+    def _best(self, proposed: Iterable[Candidate]) -> list[Total]:
+        """Test the candidates, and accept the best supported ones that do not get in each other's way."""
+        passed = []
+        seen = set()
+        for head, parts, is_mean in proposed:
+            parts = np.sort(parts)
+            key = (head, parts.tobytes(), is_mean)
+            is_worth_testing = self.is_named[head] or self._failures < _MOST_FAILURES
+            if self._may_be_total[head] and is_worth_testing and key not in seen:
+                seen.add(key)
+                evidence = _Evidence(self, Candidate(head, parts, is_mean))
+                if evidence.convinces():
+                    passed.append(evidence)
+                else:
+                    self._failures += not self.is_named[head]
+        accepted = []
+        taken = np.zeros(len(self.labels), bool)
+        for evidence in sorted(passed, key=_Evidence.rank):
+            total = evidence.total()
+            if self._may_be_total[total.line] and not taken[total.line] and not taken[total.parts].any():
+                taken[total.line] = True
+                taken[total.parts] = not total.is_mean
+                self._may_be_total[total.line] = False
+                self._may_be_total[total.parts] &= self.is_named[total.parts]
+                self._found[total.line] = total
+                accepted.append(total)
+        return accepted
+
+    def _with_empty_parts(self) -> list[Total]:
+        """A row called "Total" that always exceeds the rest, beside rows that have a name and no value."""
+        named = np.flatnonzero(self.is_named & self._may_be_total)
+        if self._found or len(named) != 1 or not _NAMES_A_SUM.fullmatch(self.labels[named[0]]):
+            return []
+        empty = [row for row in np.flatnonzero(~self._is_used) if not _UNNAMED.fullmatch(self.labels[row])]
+        parts = self._rows[self._rows != named[0]]
+        if not empty or len(parts) < 2:
+            return []
+        evidence = _Evidence(self, Candidate(int(named[0]), np.union1d(parts, empty)))
+        return [evidence.total()] if evidence.leaves_room_for(len(empty)) else []
 
 
-def split_total(total: Floats, parts: Floats) -> Floats:
-    """Estimate, low and high (3, rows, columns) of `parts` (rows, columns), as their usual shares of `total`."""
-    shares = _ratio(parts, total)
-    usual = nan_median(shares, 1)[:, None]
-    count = np.maximum((~np.isnan(shares)).sum(1, keepdims=True), 1)
-    half_width = (2 + 8 / count) * nan_mean(np.abs(shares - usual), 1, keepdims=True) + np.abs(usual) / count**2
-    return np.array([usual * total + sign * half_width * np.abs(total) for sign in (0, -1, 1)])
+class _Evidence:
+    """What the columns in which a candidate's head is known say about it. Arrays have one entry for each of those."""
 
+    def __init__(self, search: _Search, candidate: Candidate) -> None:
+        self._search = search
+        self._candidate = candidate
+        self._is_named = bool(search.is_named[candidate.head])
+        head = search.cells.in_rows(np.array([candidate.head]))
+        self._parts = parts = search.cells.in_rows(candidate.parts)
+        self._columns = columns = head.columns.index
+        self._heads = head.values
+        self._known = known = parts.columns.count[columns]
+        absent = search.absent[np.isin(search.absent[:, 0], candidate.parts), 1]
+        self._existing = len(candidate.parts) - np.bincount(absent, minlength=parts.shape[1])[columns]
+        self._is_whole = (known == self._existing) & (known > 0)
+        self._sums = parts.columns.sum(parts.values)[columns]
+        self._sizes = parts.columns.sum(np.abs(parts.values))[columns]
 
-def _ratio(above: Floats, below: Floats) -> Floats:
-    """NaN where `below` is 0, or next to nothing beside `above`."""
-    return above / np.where(np.abs(below) > 1e-20 * np.abs(above), below, np.nan)
+        weight = 1 / np.maximum(known, 1) if candidate.is_mean else 1
+        self._misfits = np.abs(self._heads - weight * self._sums)
+        size = np.maximum(weight * self._sizes, np.abs(self._heads))
+        self._exact = 1e-9 * size
+        self._step = resolution(self._heads)
+        rounding = self._step / 2 + resolution(parts.values) * weight * np.minimum(known / 2, np.sqrt(known))
+        close = candidates.CLOSE_TO_MEAN if candidate.is_mean else candidates.CLOSE
+        self._rounding = np.minimum(rounding, (0.03 if self._is_named else close) * size) + self._exact
+        allowed = (
+            np.maximum(self._rounding, 0.005 * size) if self._is_named and not candidate.is_mean else self._rounding
+        )
+        self._adds_up = self._is_whole & (self._misfits <= allowed)
+        self._slack = float(self._misfits.max(where=self._adds_up & (self._misfits > self._exact), initial=0))
+        is_exact = self._adds_up.sum() > 2 and not self._slack and not candidate.is_mean
+        near = self._exact if is_exact else self._rounding
+        self._skips = ~self._is_whole & (known > 0) & (self._misfits <= near)
+
+        # A column of zeros says nothing, and nor does an unnamed row that merely repeats one value.
+        nonzero = parts.columns.sum(parts.values != 0)[columns]
+        self._agrees = (self._adds_up | self._skips) & (nonzero > (not self._is_named))
+        self._is_open = ~self._is_whole & ~self._skips & (known > 0)
+        self._is_signed = bool((parts.values < 0).any())
+        total = self._heads * (self._existing if candidate.is_mean else 1)
+        self._remainders = total - self._sums
+        falls_short = self._is_open & (self._remainders < -self._rounding * self._existing) & (not self._is_signed)
+        self._against = int(((self._is_whole & ~self._adds_up) | falls_short).sum())
+
+    def convinces(self) -> bool:
+        """Whether the head is to be taken as the total of the parts."""
+        agreeing = int(self._agrees.sum())
+        part_count = len(self._candidate.parts)
+        if part_count == 1:  # A group of one, whose subtotal repeats it.
+            return agreeing > 1 and not self._against and self._search.is_named.sum() > 1
+        if self._is_named:
+            # A row of totals often holds an average under some of its columns.
+            is_enough = agreeing > self._against or (not self._candidate.is_mean and 2 * agreeing >= self._against)
+            is_consistent = self._adds_up.any() or 2 * agreeing > self._is_open.sum()
+            if agreeing > 1 and is_enough and is_consistent:
+                return True
+            is_exact = agreeing == 1 and self._known[self._agrees][0] > 1 and self._bits() >= _LEAST_BITS / 3
+            if is_exact and not self._against and self._is_open.sum() < 3:
+                return True
+            is_plain = is_exact or bool(_SAYS_SO.search(self._search.labels[self._candidate.head]))
+            return is_plain and 4 * self._against < self._is_open.sum() and self._error < (3 if is_exact else 1)
+        if not agreeing or 4 * self._against > agreeing or (self._candidate.is_mean and self._is_one_of_a_kind()):
+            return False
+        is_large_sum = not self._candidate.is_mean and part_count >= max(4, len(self._search.labels) / 2)
+        if is_large_sum and ((self._agrees & (self._known >= 4)).sum() >= 3 and self._adds_up.sum() >= 3):
+            return True
+        if agreeing == 1:
+            return is_large_sum and self._is_open.sum() >= 3 and self._error < 1 and self._bits() >= _LEAST_BITS
+        # Whole columns that add up leave the others free. Without them, a total that skips gaps must mostly do so.
+        is_consistent = self._adds_up.sum() >= 2 or agreeing > self._is_open.sum()
+        return bool(is_consistent and self._bits() >= _LEAST_BITS + 2 * np.log2(len(self._search.labels)))
+
+    def leaves_room_for(self, empty_count: int) -> bool:
+        """Whether the head exceeds the known parts, by about as much as some more rows like them would hold."""
+        if self._is_signed or self._against or self._is_open.sum() < max(2, 0.9 * len(self._heads)):
+            return False
+        largest = np.zeros(self._parts.shape[1])
+        np.maximum.at(largest, self._parts.columns.index, self._parts.values)
+        room = 2 * largest[self._columns] * np.maximum(self._existing - self._known, empty_count)
+        return bool(np.mean(self._remainders <= room) >= 0.9)
+
+    def rank(self) -> tuple[int, bool, float, int, int]:
+        """Sorts the better supported first."""
+        error = 0 if self._agrees.any() else self._error
+        lead = self._against - int(self._agrees.sum())
+        return lead, not self._is_named, error, len(self._candidate.parts), self._candidate.head
+
+    def total(self) -> Total:
+        """The candidate as a total."""
+        is_unchecked_mean = self._candidate.is_mean and self._adds_up.sum() < 3
+        return Total(
+            side=self._search.side,
+            line=self._candidate.head,
+            parts=self._candidate.parts,
+            is_mean=self._candidate.is_mean,
+            slack=max(self._slack, self._step / 2 * bool(is_unchecked_mean)),
+            tolerance=max(self._slack, float(np.median(self._rounding))),
+            contradicted=self._columns[self._is_whole & ~self._adds_up],
+            skipping=self._columns[self._skips],
+            exceeding=int(self._is_open.sum()),
+        )
+
+    @cached_property
+    def _error(self) -> float:
+        """How far what the head leaves for the gaps is from a rough guess at them. Up to 1 is to be expected."""
+        parts = self._parts
+        rows, slopes, offsets, misfit = rough_fit(parts)
+        missing = self._existing - self._known
+        levels = rows[self._candidate.parts].sum() - parts.columns.sum(rows[parts.rows.index])[self._columns]
+        expected = levels * slopes[self._columns] + missing * offsets[self._columns]
+        # A guess is further off at a gap than at the cells it was fitted to.
+        spare = max(int(len(parts) - np.count_nonzero(parts.rows.count) - np.count_nonzero(parts.columns.count)), 1)
+        misfit = min(2 * misfit * len(parts) / spare + 0.02, 1)
+        sizes = np.abs(parts.values).mean() * missing if self._is_signed else np.abs(expected)
+        allowed = misfit * sizes * np.sqrt(1 / np.maximum(missing, 1) + 1 / np.maximum(self._known, 1))
+        allowed += self._rounding * np.maximum(self._known, 1)
+        # Many a line is near the average of the others, but few are near their sum.
+        if self._is_named and not self._candidate.is_mean:
+            allowed = 2 * allowed + 0.05 * self._sizes
+        return float(np.median((np.abs(self._remainders - expected) / (allowed + 1e-300))[self._is_open]))
+
+    def _is_one_of_a_kind(self) -> bool:
+        """Whether its label is like the others', as the middle one of five years is, which may well be their mean."""
+        patterns = [re.sub(r"\d+|^.$", "#", label) for label in self._search.labels]
+        return len(self._candidate.parts) < 3 or Counter(patterns)[patterns[self._candidate.head]] > 1
+
+    def _bits(self) -> float:
+        """How great a coincidence the agreement would be, in bits.
+
+        A head that keeps in step with one part agrees everywhere if it does once, so further columns count only as
+        far as it does not.
+        """
+        chosen = np.flatnonzero(self._agrees)[:_SAMPLED_COLUMNS]
+        heads = self._heads[chosen]
+        precision = np.maximum(self._misfits[chosen], np.maximum(self._step / 2, self._exact[chosen]))
+        cells = self._parts.take(np.isin(self._parts.columns.index, self._columns[chosen]))
+        spread = float(np.abs(heads).mean())
+        for row in np.argsort(-cells.rows.sum(np.abs(cells.values)))[:4]:
+            part = cells.in_rows(np.array([row]))
+            beside = heads[np.searchsorted(self._columns[chosen], part.columns.index)]
+            if len(part) > 1 and part.values.any():
+                by_ratio = beside - part.values * (beside @ part.values) / (part.values @ part.values)
+                spread = min(spread, float(by_ratio.std(ddof=1)), float((beside - part.values).std(ddof=1)))
+        scales = np.minimum(np.abs(heads), 2 * spread)
+        scales[0] = np.abs(heads[0])
+        return float(np.log2(np.maximum(scales / precision, 1)).sum())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.estimate import METHODS, Model, Settings, estimate
+from core.estimate import DERIVATIONS, METHODS, Model, Settings, estimate
 from core.estimate.insights import top
 from tests.estimate.tables import every_cell, observe_table
 
@@ -54,7 +54,9 @@ def test_the_contract(method, shape, kind, density, years, total, seed):
     assert not np.isinf(filled).any()
     assert reason[blank].all()
     assert not (blank & parts & (known & parts).any(1, keepdims=True) & (known & parts).any(0)).any()
-    assert np.array_equal(ranged, known if model.accuracy.verdict == "too_few" else ~blank)
+    assert np.array_equal(
+        ranged, known | DERIVATIONS[reason].astype(bool) if model.accuracy.verdict == "too_few" else ~blank
+    )
     assert ((filled[1] <= filled[0]) & (filled[0] <= filled[2]))[ranged].all()
     np.testing.assert_equal(everything(Model.from_bytes(model.to_bytes()), observations), (filled, reason))
 

@@ -1,32 +1,130 @@
+"""Which lines are totals, and whether they count the gaps."""
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from core import complete
+from core.estimate import fingerprint
+from core.estimate.structure.totals import find_totals
+from core.library.inputs import read_table
+from tests.estimate.tables import amounts
 
 NAMES = list("abcdef")
+GAP = np.nan
+
+
+def totals_of(table, rows=None, columns=None):
+    """Each total's label, with its parts' labels, whether it is an average, and whether it includes the gaps."""
+    observations = read_table(table, rows, columns)
+    found = {}
+    for total in find_totals(observations):
+        labels = observations.dimension(total.side).labels
+        found[labels[total.line]] = ("".join(labels[part] for part in total.parts), total.is_mean, total.includes_gaps)
+    return found
 
 
 @pytest.mark.parametrize("label", ["Total", "TOTAL:", "合计", "All majors", "Everything"])
-def test_a_total_column_does_not_move_the_other_estimates(salaries, label):
-    truth, table = salaries(15, 6, 0.1)
-    result = complete(np.column_stack([table, truth.sum(1)]), columns=[*NAMES, label])
-    assert np.array_equal(result.values[:, :6], complete(table, columns=NAMES).values)
-    assert label in result.notes[0]
+@pytest.mark.parametrize("summary", [np.sum, np.mean])
+@pytest.mark.parametrize("includes_gaps", [True, False])
+def test_numbers_tell_a_total_and_what_it_counts(label, summary, includes_gaps):
+    truth, table = amounts(15, 6, 0.12)
+    total = summary(truth, 1) if includes_gaps else summary(np.ma.masked_invalid(table), 1).data
+    found = totals_of(np.column_stack([table, total.round(1)]), columns=[*NAMES, label])
+    assert found == {label: ("abcdef", summary is np.mean, includes_gaps)}
 
 
 @pytest.mark.parametrize(("label", "summary"), [("Total", np.sum), ("Average", np.mean)])
-def test_a_gap_in_a_total_row_comes_from_its_column(salaries, label, summary):
-    truth, table = salaries(6, 8, 0.1)
-    totals = summary(truth, 0)
-    result = complete(np.vstack([table, [np.nan, *totals[1:]]]), rows=[*NAMES, label])
-    assert result.values[6, 0] == approx(totals[0], rel=0.03)
+def test_a_named_total_needs_no_whole_line(label, summary):
+    truth, table = amounts(30, 6)
+    table[np.arange(30), np.arange(30) % 6] = GAP
+    assert totals_of(np.column_stack([table, summary(truth, 1)]), columns=[*NAMES, label]).keys() == {label}
 
 
-def test_a_row_with_only_its_total_is_split_in_the_usual_shares(fill):
-    result = fill(",A,B,C,Total / a,1,3,6,10 / b,2,6,12,20 / c,3,9,18,30 / d,,,,100")
-    assert result.values[3] == approx([10, 30, 60, 100])
-    assert result.weak[3, 0] == "It rests on a total alone."
+@pytest.mark.parametrize("labels", [("Subtotal", "Subtotal (2)", "Total"), ("North", "South", "Country")])
+@pytest.mark.parametrize("above", [False, True])
+def test_subtotals_are_found_above_or_below_their_parts(labels, above):
+    truth, table = amounts(16, 9, 0.04)
+    letters = [chr(ord("a") + k) for k in range(16)]
+    lines = []
+    for part, label in zip((slice(0, 7), slice(7, 16)), labels, strict=False):
+        group = list(zip(letters[part], table[part], strict=True))
+        group.insert(0 if above else len(group), (label, truth[part].sum(0)))
+        lines += group
+    rows, values = zip(*lines, (labels[2], truth.sum(0)), strict=True)
+    assert {label: found[0] for label, found in totals_of(np.array(values), rows).items()} == {
+        labels[0]: "abcdefg",
+        labels[1]: "hijklmnop",
+        labels[2]: labels[0] + labels[1],
+    }
+
+
+def test_a_sum_of_signed_columns_is_found_wherever_they_stand():
+    random = np.random.default_rng(0)
+    cost, staff, profit = random.integers([[500], [5], [-90]], [[900], [50], [200]], (3, 8))
+    table = np.column_stack([cost + profit, staff, cost, profit])
+    assert totals_of(table, columns=["Revenue", "Staff", "Cost", "Profit"]) == {"Revenue": ("CostProfit", False, True)}
+
+
+def test_a_total_and_an_average_may_stand_side_by_side():
+    truth, table = amounts(12, 6, 0.1)
+    found = totals_of(np.column_stack([table, truth.sum(1), truth.mean(1)]), columns=[*NAMES, "Total", "Mean"])
+    assert found == {"Total": ("abcdef", False, True), "Mean": ("abcdef", True, True)}
+
+
+def test_published_totals_may_be_off_by_rounding():
+    truth, table = amounts(12, 6, 0.1)
+    framed = np.column_stack([table, truth.sum(1)]) / 10
+    assert totals_of(framed.round(), columns=[*NAMES, "Total"]) == {"Total": ("abcdef", False, True)}
+
+
+def test_subtotals_that_skip_the_blanks_bind_nothing():
+    us = [[100, 110, 120], [50, GAP, 70]]
+    eu = [[80, 90, GAP], [40, 45, 50]]
+    table = np.vstack([us, np.nansum(us, 0), eu, np.nansum(eu, 0), np.nansum(us + eu, 0)])
+    rows = np.array(
+        ["US | Sales", "US | Ops", "US | Subtotal", "EU | Sales", "EU | Ops", "EU | Subtotal", "Grand Total"]
+    )
+    months = ["Jan", "Feb", "Mar"]
+    result = complete(table, rows, months)
+    assert result.notes[0].startswith(
+        "“EU | Subtotal”, “US | Subtotal” and “Grand Total” are totals, taken to be of the"
+    )
+    assert np.array_equal(result.values[[0, 1, 3, 4]], complete(us + eu, rows[[0, 1, 3, 4]], months).values)
+
+
+def test_a_name_alone_makes_no_total(fill):
+    at_bats = [520, 480, 610, 550, 430, 590, 505, 470, 560, 540]
+    home_runs = [22, 15, 31, 40, 9, 27, 18, 12, 35, 24]
+    averages = [0.271, 0.255, 0.301, 0.288, 0.262, 0.279, 0.266, 0.258, 0.293, GAP]
+    result = complete(np.column_stack([at_bats, home_runs, averages]), columns=["AB", "HR", "AVG"])
+    assert result.values[-1, -1] == approx(0.275, abs=0.015)
+    assert result.notes == ()
+
+
+@pytest.mark.parametrize("label", ["Overall quality", "National average", "Sales workers, all other"])
+def test_a_line_that_is_merely_near_the_average_is_data(label):
+    truth, table = amounts(30, 12, 0.3)
+    near = truth.mean(1) * np.random.default_rng(0).lognormal(0, 0.1, 30)
+    assert totals_of(np.column_stack([table, near.round()]), columns=[*"abcdefghijkl", label]) == {}
+
+
+def test_a_label_that_only_mentions_a_total_is_data(salaries):
+    assert complete(salaries(10, 4)[1], columns=["Total fat", "Sugar", "Salt", "All grain"]).notes == ()
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pytest.param(np.outer(range(1, 10), range(1, 8)), id="times table"),
+        pytest.param(np.add.outer(range(0, 70, 10), range(10, 60, 10)), id="evenly spaced"),
+        pytest.param(np.random.default_rng(0).integers(1, 6, (9, 7)), id="ratings"),
+        pytest.param(np.random.default_rng(0).poisson(0.4, (40, 8)), id="rare counts"),
+        pytest.param(np.arange(5) * np.c_[[3, 7, 11, 2, 9, 5]] + np.c_[[50, 12, 80, 33, 61, 7]], id="trends"),
+    ],
+)
+def test_lines_that_add_up_by_chance_or_by_a_pattern_are_data(table):
+    assert totals_of(table) == {}
 
 
 def test_a_total_does_not_break_a_sequence(fill):
@@ -34,5 +132,11 @@ def test_a_total_does_not_break_a_sequence(fill):
     assert result.values[0, [1, 4]] == approx([12, 52])
 
 
-def test_a_label_that_only_mentions_a_total_is_data(salaries):
-    assert complete(salaries(10, 4)[1], columns=["Total fat", "Sugar", "Salt", "All grain"]).notes == ()
+def test_the_order_of_lines_is_in_the_fingerprint_only_where_it_shows_subtotals():
+    truth, _ = amounts(16, 6)
+    labels = np.array([*"abcdefghijklmnop", "North"])
+    order = np.random.default_rng(0).permutation(17)
+    for last, differs in ((truth[0] + 7, False), (truth[9:].sum(0), True)):
+        table = np.vstack([truth, last])
+        shuffled = fingerprint(read_table(table[order], labels[order], None))
+        assert (fingerprint(read_table(table, labels, None)) != shuffled) == differs

@@ -67,6 +67,8 @@ def predict_by_mirror(
     opposite = (row_of_column, column_of_row)
     has_opposite = (column_of_row >= 0) & (row_of_column >= 0) & (column_of_row != np.arange(len(column_labels)))
     opposite_known = has_opposite * additive.known[opposite]
+    if not opposite_known[additive.known == 0].any():  # Its record on the known cells would say nothing of any gap.
+        return []
     both_known = opposite_known * additive.known
     residuals = z - base.mean
     mirrored = residuals[opposite] * opposite_known
