@@ -50,7 +50,7 @@ def survey(server):
 
 
 def test_http_the_command_and_pivot_give_the_same_numbers(server, survey):
-    served = get(server, survey["view_url"], "table.json", **LAYER, show="best").json()
+    served = get(server, survey["edit_url"], "table.json", **LAYER, show="best").json()
     options = [f"--{name.replace('_', '-')}={value}" for name, value in ROLES.items()]
     layer = ["--layer", "Region=Lakes", "--layer", "Year=2026", "--best"]
     written = json.loads(run_command("fill", SURVEY, *options, *layer, "--format", "json", check=True).stdout)
@@ -68,9 +68,9 @@ def test_http_the_command_and_pivot_give_the_same_numbers(server, survey):
 
 
 def test_long_csv_holds_every_layer_with_the_numbers_of_its_table(server, survey):
-    table = get(server, survey["view_url"], "table.json", **LAYER).json()
+    table = get(server, survey["edit_url"], "table.json", **LAYER).json()
     assert table["layers"] == {"Region": ["Coast", "Lakes", "Plains"], "Year": ["2025", "2026"]}
-    cells = pd.read_csv(io.BytesIO(get(server, survey["view_url"], "long.csv").content))
+    cells = pd.read_csv(io.BytesIO(get(server, survey["edit_url"], "long.csv").content))
     assert (len(cells), cells.n.sum(), "Company size" in cells) == (12 * 5 * 6, 420, False)
     layer = cells.query("Region == 'Lakes' and Year == 2026").fillna({"n": 0})
     for column, key in {"value": "values", "estimated": "estimated", "n": "n", "best": "best"}.items():
@@ -94,8 +94,8 @@ def test_the_lines_come_back_as_the_very_same_sheet(server, survey):
 
 @pytest.mark.parametrize("name", ["long.csv", "table.xlsx", "table.json"])
 def test_best_estimates_never_come_back_as_entered(server, survey, name):
-    again = create(server, get(server, survey["view_url"], name, **LAYER, show="best").content)["view_url"]
-    before, after = (get(server, url, "table.json", **LAYER).json() for url in (survey["view_url"], again))
+    again = create(server, get(server, survey["edit_url"], name, **LAYER, show="best").content)["edit_url"]
+    before, after = (get(server, url, "table.json", **LAYER).json() for url in (survey["edit_url"], again))
     for key in ("rows", "columns", "measured", "n", "estimated", "statistic", "row_facts"):
         assert after[key] == before[key]
 
@@ -119,7 +119,7 @@ def test_published_figures_come_back_with_their_counts_errors_limits_and_facts(s
 
 
 def test_a_workbook_whose_table_was_typed_into_asks_which_worksheet_to_read(server, survey):
-    book = openpyxl.load_workbook(io.BytesIO(get(server, survey["view_url"], "table.xlsx").content))
+    book = openpyxl.load_workbook(io.BytesIO(get(server, survey["edit_url"], "table.xlsx").content))
 
     def saved(**choices):
         book.save(file := io.BytesIO())
