@@ -20,6 +20,7 @@ from .numbers import read_entry
 STATISTICS = ("mean", "median", "sum")
 ABSENT_MEANINGS = ("gaps", "do-not-exist")  # Of the cells that no line names.
 MAX_LAYERS = 4
+NO_LABEL = "(blank)"  # In a layer, of the lines that gave none.
 UNKNOWN = -1  # The code of a line that has no label in a spare column.
 
 # A line with no value is a listed gap, or holds text. With no count and no standard error, it is one answer.

@@ -21,11 +21,12 @@ from ..formats import (
     shortened,
     unique_labels,
 )
+from ..formats.facts import Labelled, find_fact
+from ..formats.records import NO_LABEL
 from .axis import SIDES, Axis, Side, new_ids
 from .table import Table
 
 ROLES = {"rows": "Rows", "columns": "Columns", "layer": "Layer", "fact": "Fact", "spare": "Not used"}
-_BLANK = "(blank)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +41,8 @@ class _Dimension:
     def without_unknowns(self) -> "_Dimension":
         if (self.codes != UNKNOWN).all():
             return self
-        labels = self.labels if _BLANK in self.labels else (*self.labels, _BLANK)
-        return replace(self, labels=labels, codes=np.where(self.codes == UNKNOWN, labels.index(_BLANK), self.codes))
+        labels = self.labels if NO_LABEL in self.labels else (*self.labels, NO_LABEL)
+        return replace(self, labels=labels, codes=np.where(self.codes == UNKNOWN, labels.index(NO_LABEL), self.codes))
 
 
 def roles_of(table: Table) -> dict[str, str]:
@@ -67,7 +68,7 @@ def pivoted(table: Table, wanted: Mapping[str, str]) -> Table:
     ids = {side: np.array(axes[side].ids, np.int64)[sides[side].codes] for side in SIDES}
     facts = []
     for name in [name for name, role in roles.items() if role == "fact"]:
-        if fact := _kept_fact(table, name, axes) or _as_fact(dimensions[name], ids):
+        if fact := _kept_fact(table, name, axes) or _as_fact(dimensions[name], sides, axes):
             facts.append(fact)
         elif old_roles[name] == "fact":
             roles[name] = "spare"
@@ -140,13 +141,11 @@ def _kept_fact(table: Table, name: str, axes: Mapping[Side, Axis]) -> Fact | Non
     return next((fact._replace(side=side) for side in SIDES if fact and axes[side] is table.axis(fact.side)), None)
 
 
-def _as_fact(dimension: _Dimension, ids: Mapping[Side, NDArray[np.int64]]) -> Fact | None:
+def _as_fact(dimension: _Dimension, sides: Mapping[Side, _Dimension], axes: Mapping[Side, Axis]) -> Fact | None:
     """None if it varies within a row, and also within a column."""
-    is_known = dimension.codes != UNKNOWN
-    codes = dimension.codes[is_known]
-    for side in SIDES:
-        lines, first, line_of = np.unique(ids[side][is_known], return_index=True, return_inverse=True)
-        if (codes == codes[first][line_of]).all():
-            labels = [dimension.labels[code] for code in codes[first]]
-            return Fact(dimension.name, side, dict(zip(lines.tolist(), labels, strict=True)))
-    return None
+    column, *others = (Labelled(each.labels, each.codes.astype(np.intp)) for each in (dimension, *sides.values()))
+    try:
+        fact = find_fact(dimension.name, column, others, np.arange(len(dimension.codes)))
+    except InputError:
+        return None
+    return fact.renumbered(dict(enumerate(axes[fact.side].ids)))

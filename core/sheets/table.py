@@ -247,7 +247,9 @@ class Table:
 
     @cached_property
     def cell_styles(self) -> Styles:
-        """How each cell's estimate is written."""
+        """How each cell's estimate is written. It is the same in every layer, also in one that has no number yet."""
+        if self.viewed_table and self.viewed_table.shape == self.shape:
+            return self.viewed_table.cell_styles
         return Styles.of(self.numbers, self.positions, self.shape, self.settings.decimal)
 
     def style_at(self, key: Key, places: int | None = None) -> Style:

@@ -46,6 +46,13 @@ def test_a_layer_shows_its_own_lines_and_all_pools_them(survey):
     assert survey.text(year="2023") == "school,Law,Art / North,80, / East,67,"
 
 
+def test_an_empty_layer_writes_its_numbers_as_the_others_do(new_desk):
+    desk = new_desk(",Law,Art\nNorth,$70,$50\nEast,$66,\n")
+    desk.edit("add_layer", name="year", text="2023")
+    desk.edit("set_label", name="year", label="", text="2024")
+    assert desk.table.viewed(sheets.View(("2024",))).style_at((desk.id("East"), desk.id("Art"))).unit == "$"
+
+
 def test_typing_lands_in_the_chosen_layer(survey):
     change = survey.type("East", "Law", "71", **IN_2024)
     assert change.summary == "Changed East / Law / 2024 from a gap to 71"

@@ -186,18 +186,18 @@ class Grid:
         row_label = max(map(letters, (self.table.settings.corner, *self.table.rows.labels)))
         column_label = max(map(letters, self.table.columns.labels), default=0)
         longest_word = max((letters(word) for label in self.table.columns.labels for word in label.split()), default=0)
-        number = max(characters * _DIGIT_PIXELS, self.has_ranges * (2 * characters + 1) * _RANGE_DIGIT_PIXELS)
+        count = _COUNT_PIXELS * (self.table.has_counts or bool(self.table.hidden_below))
+        number = max(characters * _DIGIT_PIXELS, self.has_ranges * (2 * characters + 1) * _RANGE_DIGIT_PIXELS) + count
         limit = max((len(text.text) for text in self.table.limits.values()), default=0) * _LIMIT_LETTER_PIXELS
         width = round(min(max(number, limit, min(max(longest_word, 10), 13) * _LETTER_PIXELS) + 14, 240))
         facts = _fact_pixels(self.table)
-        has_counts = self.table.has_counts or bool(self.table.hidden_below)
         has_column_facts = any(fact.side == "columns" and fact.values for fact in self.table.facts)
         return {
-            "column": width + _COUNT_PIXELS // 2 * has_counts,
+            "column": width,
             "label": round(min(max(row_label, 12) * 7 + 24, 250 - facts / 3)) + facts,
             "facts": facts,
             "range": 12 * self.has_ranges,
-            "count": _COUNT_PIXELS * has_counts,
+            "count": count,
             "head": 18 + 15 * has_column_facts + 15 * min(max(math.ceil(column_label * 6.8 / (width - 14)), 1), 3),
         }
 

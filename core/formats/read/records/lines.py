@@ -9,7 +9,7 @@ from ....errors import InputError
 from ...facts import Labelled, find_fact
 from ...labels import unique_labels
 from ...limits import check_layer, check_records, checked_text
-from ...records import UNKNOWN, Fact, Layer, Records
+from ...records import NO_LABEL, UNKNOWN, Fact, Layer, Records
 from ...source import Source
 from ...wording import counted, listed
 from ..fields import Codes, Flags, Positions, combined_codes
@@ -18,8 +18,6 @@ from ..layout.keys import filled_down, in_order, in_sheet_order, key_labels
 from ..layout.roles import Roles
 from ..tokens import Kind, Tokens
 from ..values import ParsedValues
-
-NO_LABEL = "(blank)"
 
 
 def read_records(
