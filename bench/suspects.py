@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core import sheets
+from core import InputError, sheets
 from core.estimate import Settings, estimate
 from core.formats import read_text
 from core.library.inputs import read_table
@@ -53,7 +53,11 @@ def in_folder(folder, prefixes=("",)):
     """Each file as the page reads it. Records have a test of their own, and are skipped."""
     for path in sorted(folder.glob("*.csv")):
         if path.name.startswith(prefixes):
-            table = sheets.Table.from_source(read_text(path.read_text(encoding="utf-8-sig")))
+            try:
+                table = sheets.Table.from_source(read_text(path.read_text(encoding="utf-8-sig")))
+            except InputError as error:
+                print(f"Skipped {path.name}: {error}")
+                continue
             observations = sheets.Task.of(table).observations
             if observations.records is None:
                 yield path.stem, observations

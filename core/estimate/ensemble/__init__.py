@@ -8,5 +8,5 @@
 | stacking.py               | Weights the members by their leave-one-out errors                          |
 | features.py               | Describes each gap in numbers that carry no unit                           |
 | network.py                | Corrects each gap's estimate and sets its range                            |
-| training.py, synthetic.py | Train the network on generated tables. No fit imports them                 |
+| training.py, synthetic/   | Train the network on generated tables. No fit imports them                 |
 """

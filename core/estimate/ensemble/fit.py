@@ -15,8 +15,8 @@ from .scales import best_scales
 from .stacking import MemberStack
 
 _GAPS_AT_ONCE = 4096
-# Real tables differ from generated ones. These factors on the network's outputs were chosen on the tuning tables.
-_SHIFT_FACTOR = 0.85
+# Real tables differ from generated ones. These adjustments to the network's outputs were chosen on the tuning tables.
+_SHIFT_DISCOUNT = 0.2  # Of the first median error of a move. A larger move is a sure one.
 _RANGE_FACTOR = 1.03
 _ERROR_FACTOR = 0.93
 
@@ -79,7 +79,7 @@ def _refine(builder: FeatureBuilder, progress: Progress) -> Floats:
         weights = network.load_weights(inputs.feature_names)
         shift, distances = network.forward(weights, inputs.features, inputs.candidates, inputs.log_prior)
         below, above, median_error = distances.T * inputs.scale
-        values = inputs.blend + _SHIFT_FACTOR * shift * inputs.scale
+        values = inputs.blend + (shift - _SHIFT_DISCOUNT * shift.clip(-1, 1)) * inputs.scale
         low = values - _RANGE_FACTOR * below
         high = values + _RANGE_FACTOR * above
         # A range that stops just short of a value that many cells hold, such as 0, would miss them all.

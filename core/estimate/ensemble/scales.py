@@ -1,4 +1,4 @@
-"""Choose the two scales that the members work on, from three: the values, their logs, and their logits."""
+"""Choose the two scales that the members work on, from the values, their logs, their logits and their roots."""
 
 from dataclasses import replace
 
@@ -7,6 +7,8 @@ import numpy as np
 from ..numerics.arrays import Floats, nan_mean, positive_sd
 from ..numerics.scale import Scale
 from .members.additive import AdditiveFit, ScaledTable
+
+_FAR_WORSE = 1.2
 
 
 def best_scales(values: Floats, unit_axis: int | None, unit: Floats) -> list[ScaledTable]:
@@ -24,7 +26,11 @@ def best_scales(values: Floats, unit_axis: int | None, unit: Floats) -> list[Sca
         errors = np.abs(table.by_effects - values) / unit
         return round(float(np.sqrt(errors[known]).mean()), 6)  # Rounding keeps a tie from hanging on the last digit.
 
-    return sorted((_standardised(values, scale, unit_axis) for scale in scales), key=error)[:2]
+    first, second = sorted((_standardised(values, scale, unit_axis) for scale in scales), key=error)[:2]
+    if first.scale.transform == "log" and unit_axis is None and error(second) > _FAR_WORSE * error(first):
+        # Logs give small values too much say, and the other scales are of no use here.
+        second = _standardised(values, Scale("root", shift=0.02 * cells.mean()), None)
+    return [first, second]
 
 
 def _logarithmic(values: Floats, axis: int | None) -> Scale:

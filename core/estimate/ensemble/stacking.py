@@ -14,7 +14,7 @@ from ..numerics.arrays import Floats, Singles
 from ..numerics.runtime import Progress
 from .members.roster import FIRST_SLOT, SLOT_NAMES, Members
 
-_ROUNDS = 12
+_ROUNDS = 16
 _CELLS_AT_ONCE = 20_000
 
 
@@ -101,11 +101,11 @@ def fit_weights(stack: MemberStack) -> StackingWeights:
     confidence = cell_sd / sds
     weighted_errors = confidence * errors
     weights = np.full(len(errors), 1 / len(errors))
-    rate = 2.2 * min(1, np.sqrt(count / 400))  # Few cells move the weights little.
+    rate = 4.4 * min(1, np.sqrt(count / 700))  # Few cells move the weights little.
     for _ in range(_ROUNDS):
         total = weights @ confidence
         error = weights @ weighted_errors / total
-        slope = np.tanh(3 * error) / total / count
+        slope = np.tanh(6 * error) / total / count
         gradient = weighted_errors @ slope - confidence @ (slope * error)
         weights *= np.exp(-rate * np.clip(gradient, -0.3, 0.3))
         weights /= weights.sum()

@@ -2,8 +2,8 @@
 
     python -m core.estimate.ensemble.training [--tables N] [--epochs N] [--out FILE]
 
-Run it after any change to the members or the features, then raise VERSION in pipeline.py. A generated table reaches the
-network by the very code that a user's table does.
+Run it after any change to the members or the features, then raise VERSION in pipeline.py. From its `Matrix` on, a
+generated table reaches the network by the very code that a user's table does.
 """
 
 import argparse
@@ -18,15 +18,15 @@ from ..dense.matrix import Matrix
 from ..numerics.arrays import Floats
 from ..numerics.products import one_torch_thread
 from ..numerics.runtime import no_progress, one_blas_thread
-from ..observations import Dimension, Observations
-from ..settings import Settings
-from ..structure import find_structure
+from ..numerics.triplets import Triplets
+from ..structure.units import magnitudes_differ
 from . import network
 from .fit import prepare
 from .members.roster import WORK_LIMITS
-from .synthetic import generate
+from .synthetic import SyntheticTable, generate
 
-_GAPS_A_TABLE = 64
+_GAPS_A_TABLE = 56
+_SIZE_POWER = 0.6
 _HIDDEN_SIZES = (96, 64)
 _BATCH = 512
 _WEIGHT_DECAY = 0.1
@@ -45,16 +45,11 @@ def training_gaps(seed: int) -> TrainingGaps | None:
     """Some hidden cells of one generated table; None if the table teaches nothing."""
     random = np.random.default_rng(seed)
     table = generate(random)
-    rows = Dimension.of(table.rows)
-    columns = Dimension.of(table.columns)
-    row_index, column_index = np.nonzero(table.given)
-    observations = Observations.build(rows, columns, row_index, column_index, table.truth[table.given])
-    structure, cells = find_structure(observations, Settings())
-    fitted = np.ix_(rows.given[structure.rows.fitted], columns.given[structure.columns.fitted])
+    fitted = np.ix_(table.given.any(1), table.given.any(0))
     hidden = table.hidden[fitted]
-    if not hidden.any() or np.ptp(cells.values) == 0:
+    if not hidden.any() or np.ptp(table.truth[table.given]) == 0:
         return None
-    matrix = Matrix.of(observations, structure)
+    matrix = _as_matrix(table)
     if not matrix.is_testable:
         return None
 
@@ -66,14 +61,38 @@ def training_gaps(seed: int) -> TrainingGaps | None:
     if transposed:
         truth = truth.T
         hidden = hidden.T
-    gaps = tuple(random.permutation(np.argwhere(hidden))[:_GAPS_A_TABLE].T)
-    inputs = builder.describe(*gaps)
-    target = np.clip((truth[gaps] - inputs.blend) / inputs.scale, -100, 100)
-    # Every table counts alike, whatever its errors, and within one the less certain cells count somewhat more.
-    weight = np.sqrt(inputs.scale / np.broadcast_to(builder.stack.unit, truth.shape)[gaps])
+    # Errors are summed in a table's own units, so its least certain gaps matter most. They are drawn more often.
+    gaps = random.permutation(np.argwhere(hidden))[: 8 * _GAPS_A_TABLE]
+    importance = builder.relative_scales(*gaps.T) ** _SIZE_POWER
+    chance = np.minimum(_GAPS_A_TABLE * importance / importance.sum(), 1)
+    drawn = random.random(len(gaps)) < chance
+    if not drawn.any():
+        return None
+    rows, columns = gaps[drawn].T
+    inputs = builder.describe(rows, columns)
+    target = np.clip((truth[rows, columns] - inputs.blend) / inputs.scale, -100, 100)
+    # Every table counts alike, whatever its errors.
+    weight = (importance / chance)[drawn]
     weight /= (weight * (np.abs(target) + 0.2)).mean()
     arrays = inputs.features, inputs.candidates, inputs.log_prior, target, weight
     return TrainingGaps(inputs.feature_names, [array.astype(np.float16) for array in arrays])
+
+
+def _as_matrix(table: SyntheticTable) -> Matrix:
+    """The given cells, without the empty lines."""
+    rows = np.flatnonzero(table.given.any(1))
+    columns = np.flatnonzero(table.given.any(0))
+    values = np.where(table.given, table.truth, np.nan)[np.ix_(rows, columns)]
+    divisor = float(np.nanmax(np.abs(values)))
+    return Matrix(
+        values=values / divisor,
+        divisor=divisor,
+        row_labels=tuple(table.rows[row] for row in rows),
+        column_labels=tuple(table.columns[column] for column in columns),
+        row_steps=1.0 * rows if table.rows_are_steps and len(rows) >= 3 else None,
+        column_steps=1.0 * columns if table.columns_are_steps and len(columns) >= 3 else None,
+        mixed_units=not table.columns_are_steps and magnitudes_differ(Triplets.from_dense(values)),
+    )
 
 
 def gather(seeds: range) -> TrainingGaps:
@@ -126,8 +145,8 @@ def train(gaps: TrainingGaps, epochs: int) -> dict[str, Floats]:
 def main(arguments: list[str] | None = None) -> None:
     """The command."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--tables", type=int, default=60_000)
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--tables", type=int, default=36_500)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--out", type=Path, default=network.WEIGHTS_FILE)
     options = parser.parse_args(arguments)
     if options.tables < 100 or options.epochs < 1:

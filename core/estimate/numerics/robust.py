@@ -39,6 +39,13 @@ class Scores(NamedTuple):
         return np.asarray(1 / (np.hypot(values, self.knee) * self.spread))
 
 
+class Neighbours(NamedTuple):
+    """The cells at the next known steps on each side of a cell. Both are (sides, cells), with 0, 2 or 4 sides."""
+
+    indices: Indices
+    closeness: Floats  # One over the number of steps to it; 0 where there is none.
+
+
 class RobustFit(NamedTuple):
     """Arrays of (cells,), in scores."""
 
@@ -61,17 +68,13 @@ def line_medians(lines: Grouping, values: Floats) -> Floats:
     return np.asarray(least + lines.median(values - least)[lines.index])
 
 
-def fit_robustly(cells: Triplets, scale: Scores, polished: Floats, beside: Indices, mixed_units: bool) -> RobustFit:
-    """`polished` holds the median polish's residuals. `beside` (sides, cells) holds the cells at the next known steps.
-
-    Where there is no such step, a cell is beside itself.
-    """
+def fit_robustly(cells: Triplets, scale: Scores, polished: Floats, beside: Neighbours, mixed_units: bool) -> RobustFit:
+    """Fit `cells` on a `scale`, starting from the residuals of their median polish."""
     columns = cells.columns.index
     scores = scale.of(cells.values)
     centre = line_medians(cells.columns, scores) if mixed_units else np.median(scores)
     scores = scores - centre
     least_sd = 0.05 * MAD_TO_SD * np.median(np.abs(scores)) + 1e-12
-    is_beside = beside != np.arange(len(cells))
 
     def floor(means: Floats) -> Floats:
         relative = np.abs(np.tanh((means + centre) * scale.spread)) / scale.spread
@@ -98,25 +101,34 @@ def fit_robustly(cells: Triplets, scale: Scores, polished: Floats, beside: Indic
             loading = (cells.columns.sum(products)[columns] - products + noise * np.sign(loading) / 2) / information
             loading = np.copysign(np.abs(loading).clip(0.02, 3), loading)
             column_variance = column_variance + row_without**2 * noise / information
-        residuals = errors = scores - column_without - loading * row_without
-        if len(beside):
-            near = weights[beside] * is_beside
-            nearby = (near * residuals[beside]).sum(0) / (near.sum(0) + 0.1)
-            share = (weights * nearby) @ residuals / ((weights * nearby) @ nearby + noise)
-            errors = residuals - np.clip(share, 0, 1.1) * nearby
+        residuals = scores - column_without - loading * row_without
+        errors, looseness = _less_nearby(residuals, weights, beside, noise)
 
         of_effects = loading**2 * row_variance + column_variance
-        squares = errors**2 / (1 + of_effects / noise)
+        squares = errors**2 / (looseness + of_effects / noise)
         noise = max(float(weights @ squares / (weights.sum() + 1e-9)), least_sd**2)
         excess = weights * np.minimum(squares / noise, 50) - weights
         column_noise = 1 + _other_means(cells.columns, excess, weights)
         row_noise = 1 + _other_means(cells.rows, (excess + weights) / column_noise - weights, weights)
-        sd = np.maximum(np.sqrt(noise * column_noise * row_noise + of_effects), floor(scores - errors))
+        sd = np.maximum(np.sqrt(noise * column_noise * row_noise * looseness + of_effects), floor(scores - errors))
         previous = weights
         weights = _weights(errors / sd)
         if np.abs(weights - previous).max() < _SETTLED:
             break
     return RobustFit(centre + scores - errors, sd, residuals)
+
+
+def _less_nearby(residuals: Floats, weights: Floats, beside: Neighbours, noise: float) -> tuple[Floats, Floats | float]:
+    """The residuals less a fitted share of their neighbours'; and how many times the usual variance that leaves."""
+    if not len(beside.indices):
+        return residuals, 1
+    near = weights[beside.indices] * beside.closeness
+    hold = near.sum(0) + 0.02
+    nearby = (near * residuals[beside.indices]).sum(0) / hold
+    share = np.clip((weights * nearby) @ residuals / ((weights * nearby) @ nearby + noise), 0, 1)
+    # As in a random walk, the variance grows with the distance to the neighbours.
+    growth = np.clip(np.median(hold) / hold, 1, 10)
+    return residuals - share * nearby, 1 + share**4 * (growth - 1)
 
 
 def _directions(scores: Triplets) -> Floats:

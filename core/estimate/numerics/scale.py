@@ -4,6 +4,7 @@
 |-----------|----------------------------------|----------------------------------------|
 | linear    | y / divisor                      | Effects that add                       |
 | log       | log((y + shift) / divisor)       | Effects that multiply                  |
+| root      | cube root of y + shift           | Counts, whose noise grows more slowly  |
 | asinh     | asinh(y / divisor)               | The same, with values of either sign   |
 | logit     | log((y + shift) / (ceiling - y)) | Scores that crowd below a ceiling      |
 
@@ -18,7 +19,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats
 
-Transform = Literal["linear", "log", "asinh", "logit"]
+Transform = Literal["linear", "log", "root", "asinh", "logit"]
 Parameter = Floats | float  # One for the whole table, or an array that broadcasts against the values.
 
 
@@ -54,6 +55,8 @@ class Scale:
                 return values / self.divisor
             case "log":
                 return np.asarray(np.log(np.maximum((values + self.shift) / self.divisor, 1e-300)))
+            case "root":
+                return np.asarray(np.cbrt(values + self.shift))
             case "asinh":
                 return np.asarray(np.arcsinh(values / self.divisor))
             case "logit":
@@ -67,6 +70,8 @@ class Scale:
                 return np.asarray(self.divisor * transformed)
             case "log":
                 return np.asarray(self.divisor * np.exp(transformed) - self.shift)
+            case "root":
+                return np.asarray(np.maximum(transformed, np.cbrt(self.shift) / 2) ** 3 - self.shift)
             case "asinh":
                 return np.asarray(self.divisor * np.sinh(transformed))
             case "logit":
@@ -79,6 +84,8 @@ class Scale:
                 return self.divisor
             case "log":
                 return values + self.shift
+            case "root":
+                return np.asarray(3 * np.cbrt(values + self.shift) ** 2)
             case "asinh":
                 return np.asarray(np.hypot(values, self.divisor))
             case "logit":

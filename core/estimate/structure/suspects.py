@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import MAD_TO_SD, Flags, Floats, Indices
-from ..numerics.robust import RobustFit, Scores, fit_robustly, line_medians, median_polish
-from ..numerics.triplets import Grouping, Triplets
+from ..numerics.robust import Neighbours, RobustFit, Scores, fit_robustly, line_medians, median_polish
+from ..numerics.triplets import SIDES, Grouping, Triplets, opposite
 from ..observations import Observations
 from .bounds import scale_ends
 from .support import Structure
@@ -87,23 +87,28 @@ def _odds(cells: Triplets, structure: Structure) -> tuple[Floats, Floats]:
     magnitudes = np.abs(cells.values).clip(1e-30 * unit, 1e30 * unit) / unit
     relative = cells.with_values(np.copysign(magnitudes, cells.values))
     values = relative.values
-    beside = _cells_beside(cells, structure)
+    beside = _neighbours(cells, structure)
     scale, polished = _better_scale(relative, peers)
     fit = fit_robustly(relative, scale, polished, beside, mixed_units)
     expected = scale.values(fit.mean)
 
     # Neighbours that agree are a step.
-    carried = scale.values(scale.of(values) - fit.residuals + fit.residuals[beside])
-    is_step = (_are_near(values, carried) & (beside != np.arange(len(cells)))).any(0)
+    carried = scale.values(scale.of(values) - fit.residuals + fit.residuals[beside.indices])
+    is_step = (_are_near(values, carried) & (beside.closeness > 0)).any(0)
     is_whole = cells.values % 1 == 0
     is_whole &= (peers.mean(1.0 * is_whole) > 0.9)[peers.index]
     is_few_points_off = is_whole & (np.abs(values - expected) * unit < _FEW_POINTS)
     is_far = ~(_are_near(values, expected) | is_step | is_few_points_off)
     odds: Floats = np.zeros(len(cells))
     if is_far.any():
-        is_alone = (cells.rows.count[cells.rows.index] == 1) | (cells.columns.count[cells.columns.index] == 1)
-        ratios = _likelihood_ratios(values, scale, fit, _digit_evidence(cells.values, peers), is_alone)
-        odds = _without_patterns(cells, is_far * ratios * _outside_evidence(values, peers, is_far), values > expected)
+        fewest_in_line = np.minimum(cells.rows.count[cells.rows.index], cells.columns.count[cells.columns.index])
+        ratios = _likelihood_ratios(
+            values, scale, fit, _digit_evidence(cells.values, peers), is_alone=fewest_in_line == 1
+        )
+        ratios *= _outside_evidence(values, peers, is_far, in_short_line=fewest_in_line <= 3)
+        if mixed_units:  # One scale cannot suit every column, so each has a say of its own.
+            ratios /= _company(values, peers) ** 3
+        odds = _without_patterns(cells, is_far * ratios, values > expected)
     return odds, expected * unit
 
 
@@ -157,20 +162,24 @@ def _better_scale(cells: Triplets, peers: Grouping) -> tuple[Scores, Floats]:
     return plain if loss(plain) + _PRIOR_FOR_LOGS / len(cells) < loss(logs) else logs
 
 
-def _cells_beside(cells: Triplets, structure: Structure) -> Indices:
-    """(0, 2 or 4, cells): the cells at the known steps before and after each one, or else the cell itself."""
-    beside = []
-    for lines, crossing, side in (
-        (cells.rows, cells.columns, structure.columns),
-        (cells.columns, cells.rows, structure.rows),
-    ):
-        if side.is_sequence and side.steps is not None:
-            order = np.lexsort((side.steps[crossing.index], lines.index))
-            for neighbours in (np.roll(order, 1), np.roll(order, -1)):
+def _neighbours(cells: Triplets, structure: Structure) -> Neighbours:
+    """The cells at the known steps before and after each one, along each side that is a sequence."""
+    indices = []
+    closeness = []
+    for side in SIDES:
+        crossing = structure.lines(opposite(side))
+        if crossing.is_sequence and crossing.steps is not None:
+            lines = cells.by(side).index
+            steps = crossing.steps[cells.by(opposite(side)).index]
+            order = np.lexsort((steps, lines))
+            usual = np.ptp(crossing.steps[crossing.fitted]) / (crossing.fitted.sum() - 1)
+            for shift in (1, -1):
                 found = np.empty_like(order)
-                found[order] = np.where(lines.index[neighbours] == lines.index[order], neighbours, order)
-                beside.append(found)
-    return np.array(beside, np.intp).reshape(-1, len(cells))
+                found[order] = np.roll(order, shift)
+                distance = shift * (steps - steps[found])
+                indices.append(found)
+                closeness.append(((lines[found] == lines) & (distance > 0)) * usual / np.maximum(distance, usual))
+    return Neighbours(np.array(indices, np.intp).reshape(-1, len(cells)), np.reshape(closeness, (-1, len(cells))))
 
 
 def _likelihood_ratios(
@@ -208,14 +217,30 @@ def _digit_evidence(values: Floats, peers: Grouping) -> Floats:
     return evidence
 
 
-def _outside_evidence(values: Floats, peers: Grouping, is_far: Flags) -> Floats:
-    """For a value well beyond all that are in their places, how many of those crowd at that end, as ratings do."""
+def _outside_evidence(values: Floats, peers: Grouping, is_far: Flags, in_short_line: Flags) -> Floats:
+    """For a value well beyond all that are in their places, how they crowd at that end, as ratings do.
+
+    A short line may be a giant's, if its peers are few or widely spread. Then only those at the very end count.
+    """
     evidence = np.ones(len(values))
     logs = np.log(np.abs(values))
+    spread = peers.mean(np.abs(logs - peers.mean(logs)[peers.index]))[peers.index]
     for outward in (logs, -logs):
         edge = np.full(peers.length, -np.inf)
         np.maximum.at(edge, peers.index[~is_far], outward[~is_far])
         beyond = outward - edge[peers.index]
-        crowd = peers.sum(~is_far & (beyond > -0.2)) / np.maximum(peers.sum(beyond > 0.1), 1)
-        evidence *= np.where(beyond > 0.4, (crowd**2).clip(1, 100)[peers.index], 1)
+        near_end, at_end, past_end = (
+            peers.sum(counted)[peers.index]
+            for counted in (~is_far & (beyond > -0.2), ~is_far & (beyond == 0), beyond > 0.1)
+        )
+        may_be_giant = in_short_line & ((beyond < 3 * spread) | (peers.count[peers.index] < 40))
+        crowd = np.where(may_be_giant, at_end, near_end) / np.maximum(past_end, 1)
+        evidence *= np.where(beyond > 0.4, (crowd**2).clip(1, 100), 1)
     return evidence
+
+
+def _company(values: Floats, peers: Grouping) -> Floats:
+    """How many of its peers lie within half as much again of each value, itself included."""
+    places = 1000 * peers.index + np.arcsinh(1e3 * values)
+    ordered = np.sort(places)
+    return np.asarray(np.searchsorted(ordered, places + 0.4) - np.searchsorted(ordered, places - 0.4), float)

@@ -117,3 +117,13 @@ def test_numbers_that_only_name_rows_are_no_sequence(random, walks):
     walks[:3, 0] = np.nan
     assert complete(walks, rows=range(1, 41)).weak[0, 0] == "It lies before the first value in its column."
     assert not complete(walks, rows=random.permutation(40) + 1).weak.any()
+
+
+@pytest.mark.parametrize("relation", [np.multiply, np.subtract, lambda a, b: a / b, lambda a, b: 4 * a + 9 * b])
+@pytest.mark.parametrize("column", [0, 2])
+def test_an_exact_relation_among_columns_is_followed(random, relation, column):
+    first, second = random.integers(5, 60, (2, 12)).astype(float)
+    truth = np.column_stack([first, second, relation(first, second)])
+    table = truth.copy()
+    table[3, column] = np.nan
+    assert complete(table).values[3, column] == pytest.approx(truth[3, column], abs=0.03 * truth[:, column].std())

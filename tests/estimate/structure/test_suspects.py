@@ -92,7 +92,9 @@ def test_triples_name_their_suspects_and_take_confirmations(salaries):
 
 @pytest.mark.parametrize("turned", [False, True])
 @pytest.mark.parametrize("confirmed", [False, True])
-@pytest.mark.parametrize(("row", "truth"), [([10, 10, 11, 110, np.nan, 120], 115)])
+@pytest.mark.parametrize(
+    ("row", "truth"), [([10, 10, 11, 110, np.nan, 120], 115), ([300, 310, 320, 30, np.nan, 32], 31)]
+)
 def test_neighbours_that_agree_are_a_step(row, truth, confirmed, turned):
     table = np.vstack([smooth_rows(), row])
     cells = [(6, 3), (6, 5)] * confirmed
@@ -101,7 +103,7 @@ def test_neighbours_that_agree_are_a_step(row, truth, confirmed, turned):
     else:
         result = complete(table, columns=YEARS, confirmed=cells)
     assert result.suspects() == []
-    assert result.values[result.estimated] == pytest.approx(truth, rel=0.1)
+    assert result.values[result.estimated] == pytest.approx(truth, abs=0.05 * abs(row[3] - row[2]))  # The step's height
 
 
 def test_a_spike_in_a_series_is_a_suspect():

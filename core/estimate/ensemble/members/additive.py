@@ -27,6 +27,11 @@ class Predictive(NamedTuple):
         """Rows and columns swapped."""
         return Predictive(self.mean.T, self.sd.T)
 
+    def moved_toward(self, nearby: Floats, residuals: Floats, known: Floats, boost: float = 1) -> "Predictive":
+        """Add the share of related cells' residuals, `nearby`, that best predicts the known cells' own."""
+        share = max((nearby * residuals).sum(), 0) / ((nearby**2 * known).sum() + 10)
+        return Predictive(self.mean + boost * share * nearby * self.sd, self.sd)
+
 
 @dataclass(frozen=True, eq=False)
 class AdditiveFit:
@@ -55,6 +60,10 @@ class AdditiveFit:
     def transposed(self) -> "AdditiveFit":
         """The fit of the transposed table."""
         return AdditiveFit.of(np.where(self.known, self.z, np.nan).T.copy())
+
+    def residuals(self, predictive: Predictive) -> Floats:
+        """(rows, columns): a prediction's residuals in its own standard deviations, capped, with 0 in the gaps."""
+        return np.asarray(self.known * np.clip((self.z - predictive.mean) / predictive.sd, -3, 3))
 
     @cached_property
     def column_sd(self) -> Floats:

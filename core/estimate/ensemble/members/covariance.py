@@ -21,6 +21,7 @@ from .conditioning import Conditioner
 
 _DEGREES_OF_FREEDOM = 4
 _KERNEL_ROUNDS = 4
+_SEASON = 12  # Steps, as in months. A cycle of 2, 3, 4 or 6 repeats after as many.
 
 # For each stage: the prior's strength, in rows for each column, and the number of EM rounds.
 Schedule = Sequence[tuple[float, int]]
@@ -59,8 +60,9 @@ def predict_by_covariance(
 def _kernels(additive: AdditiveFit, steps: Floats | None) -> tuple[Floats, Floats]:
     """The prior's kernels, and a first weight for each.
 
-    A row's level and the noise may each follow the columns' standard deviations or ignore them. A sequence adds a
-    wandering curve (exponential), a smooth one (Matérn 3/2) and a short-lived one.
+    A row's level and the noise may each follow the columns' standard deviations or ignore them. Columns with like
+    means may move together. A sequence adds a wandering curve (exponential), a smooth one (Matérn 3/2), a short-lived
+    one and, if it is long enough, a seasonal one.
     """
     width = len(additive.column_sd)
     unscaled = np.outer(1 / additive.column_sd, 1 / additive.column_sd)
@@ -68,15 +70,22 @@ def _kernels(additive: AdditiveFit, steps: Floats | None) -> tuple[Floats, Float
     unscaled = unscaled / size
     level = max(additive.row.var(), 1e-6) * size
     noise = additive.noise * size
-    kernels = [np.ones((width, width)), unscaled, np.eye(width), np.eye(width) * unscaled]
-    if steps is None:
-        return np.array(kernels), np.array([level, level, noise, noise]) / 2
-    distance = np.abs(steps[:, None] - steps)
-    relative = distance / distance.max()
-    kernels.append(unscaled * np.exp(-relative))
-    kernels.append(unscaled * (1 + 4 * relative) * np.exp(-4 * relative))
-    kernels.append(unscaled * np.exp(-distance / 3))
-    return np.array(kernels), np.array([level / 2, level / 2, noise / 6, noise / 6, noise, noise, noise / 4])
+    means = additive.column / (additive.column.std() + 1e-9)
+    alike = np.exp(-((means[:, None] - means) ** 2) / 2)
+    kernels = [np.ones((width, width)), unscaled, np.eye(width), np.eye(width) * unscaled, alike]
+    weights = [level / 2, level / 2, noise / 2, noise / 2, noise / 4]
+    if steps is not None:
+        distance = np.abs(steps[:, None] - steps)
+        relative = distance / distance.max()
+        kernels.append(unscaled * np.exp(-relative))
+        kernels.append(unscaled * (1 + 4 * relative) * np.exp(-4 * relative))
+        kernels.append(unscaled * np.exp(-distance / 3))
+        weights[2:] = noise / 6, noise / 6, noise / 4, noise, noise, noise / 4
+        if width >= 2 * _SEASON:
+            seasons = distance / np.median(np.diff(np.sort(steps))) / _SEASON
+            kernels.append(unscaled * np.exp(-4 * np.sin(np.pi * seasons) ** 2))
+            weights.append(noise / 4)
+    return np.array(kernels), np.array(weights)
 
 
 class _StudentRows:
@@ -109,11 +118,12 @@ class _StudentRows:
         self._mean = self._mean + np.linalg.solve(self._precision + np.diag(self._prior_precision), slope)
 
     def updated_kernel_weights(self, kernels: Floats, weights: Floats, initial: Floats) -> Floats:
-        """w <- w tr(K scatter) / tr(K precision), with the `initial` weights counting as one row."""
+        """w <- w tr(K scatter) / tr(K precision), with the `initial` weights counting as half a row."""
         restriction = np.sqrt(1 - 1 / (self._in_column + 0.5))  # Allows for the fitted column means.
         observed = np.tensordot(kernels, self._scatter, 2)
         expected = np.tensordot(kernels, self._precision * np.outer(restriction, restriction), 2)
-        updated: Floats = (weights**2 * np.maximum(observed, 0) + initial) / (weights * np.maximum(expected, 0) + 1)
+        gained = weights**2 * np.maximum(observed, 0) + initial / 2
+        updated: Floats = gained / (weights * np.maximum(expected, 0) + 0.5)
         return updated
 
     def em_step(self, prior: Floats, prior_rows: float) -> tuple[Floats, Floats]:

@@ -41,6 +41,10 @@ class Interpolator:
         alone_at_step = known.sum(0) == known
         return [Predictive(line, sd), Predictive(np.where(alone_at_step, line, shaped), sd)]
 
+    def carried(self, residuals: Floats) -> Floats:
+        """The residuals at the steps on either side, fading with their distance."""
+        return self._interpolated(residuals) / (1 + self.variance)
+
     def _interpolated(self, z: Floats) -> Floats:
         before = z[self._lines, self.before]
         after = z[self._lines, self.after]

@@ -1,7 +1,8 @@
 """Low rank: z_ij = u_i . v_j + noise, where u = (effect, factors, 1) and v = (1, factors, effect).
 
 It is fitted by variational Bayes with learned Gaussian priors (Lim and Teh 2007, "Variational Bayesian approach to
-movie rating prediction"). The noise is Student-t, with a variance for each column and a factor for each row.
+movie rating prediction"). The noise is Student-t, with a variance for each column, a factor for each row, and a
+factor that follows the cell's level, since small counts are noisier on logs than large ones.
 """
 
 import numpy as np
@@ -11,8 +12,9 @@ from ...numerics.runtime import Progress
 from .additive import AdditiveFit, Predictive
 
 _DEGREES_OF_FREEDOM = 8
-_ROUNDS = 10
+_ROUNDS = 8
 _MOST_RANK = 20
+_SLOPE_SHRINKAGE = 5
 _NOISE_SHRINKAGE = 6  # A line's own noise counts as much as the table's once it has this many values.
 
 
@@ -20,10 +22,12 @@ def predict_by_low_rank(additive: AdditiveFit, progress: Progress) -> Predictive
     """The member's prediction."""
     z = additive.z
     known = additive.known
+    is_known = known > 0
     rows, columns = _initial_posteriors(additive)
     noise = additive.noise
     robustness = known  # The Student-t weight of each cell.
     next_precision = 2 * known / noise
+    slope = 0.0  # Of the noise's log variance on the level.
     for done in range(_ROUNDS):
         progress(done / _ROUNDS)
         precision = next_precision
@@ -33,7 +37,12 @@ def predict_by_low_rank(additive: AdditiveFit, progress: Progress) -> Predictive
         row_variance = rows.covariance @ columns.moments.T
         column_variance = (rows.moments - rows.covariance) @ columns.covariance.T
         squares = (z - mean) ** 2 + row_variance + column_variance
-        noise, cell_noise = _noise_variances(squares * robustness, known)
+        level = mean.clip(-3, 3)
+        weighted = squares * robustness
+        slope = _updated_slope(slope, level[is_known], weighted[is_known])
+        by_level = np.exp(slope * level)
+        noise, cell_noise = _noise_variances(weighted / by_level, known)
+        cell_noise *= by_level
         robustness = known * (_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM + squares / cell_noise)
         next_precision = robustness / cell_noise
 
@@ -42,7 +51,7 @@ def predict_by_low_rank(additive: AdditiveFit, progress: Progress) -> Predictive
     column_kept = np.maximum(1 - precision * column_variance, 0.02)
     left_out = mean - (z - mean) * (1 / row_kept + 1 / column_kept - 2)
     # Nor may its own residual enter its variance, or stacking would seem to know when this member is right.
-    cell_noise = np.full(z.shape, noise)
+    cell_noise = noise * by_level
     for axis in (0, 1):
         cell_noise *= 1 + leave_one_out_mean(squares * robustness / cell_noise - 1, known, axis, _NOISE_SHRINKAGE)
     return Predictive(left_out, np.sqrt(cell_noise + np.abs(row_variance / row_kept + column_variance / column_kept)))
@@ -85,7 +94,7 @@ def _initial_posteriors(additive: AdditiveFit) -> tuple[_LinePosteriors, _LinePo
     known = additive.known
     height, width = known.shape
     affordable = min(_MOST_RANK, np.sqrt(3e6 / (height + width)))  # Every line holds a rank x rank covariance.
-    rank = int(min(height - 1, width - 1, affordable, max(2, 0.7 * known.sum() / (height + width))))
+    rank = int(min(height - 1, width - 1, affordable, max(2, 0.5 * known.sum() / (height + width))))
     residuals = known * (additive.z - additive.row - additive.column) / known.mean()
     basis = np.linalg.eigh(residuals.T @ residuals).eigenvectors[:, width - rank :]
     scores = residuals @ basis
@@ -93,6 +102,15 @@ def _initial_posteriors(additive: AdditiveFit) -> tuple[_LinePosteriors, _LinePo
     rows = np.column_stack([additive.row, scores / balance, np.ones(height)])
     columns = np.column_stack([np.ones(width), basis * balance, additive.column])
     return _LinePosteriors(rows, slice(0, -1), -1), _LinePosteriors(columns, slice(1, None), 0)
+
+
+def _updated_slope(slope: float, level: Floats, squares: Floats) -> float:
+    """One Fisher scoring step for log E[squares] = constant + slope * level, with a ridge toward no slope."""
+    ratios = squares * np.exp(-slope * level)
+    ratios = np.minimum(ratios / (ratios.mean() + 1e-300), 6)
+    centred = level - level.mean()
+    step = (centred @ ratios - _SLOPE_SHRINKAGE * slope) / (centred @ centred + _SLOPE_SHRINKAGE)
+    return float(np.clip(slope + step, -2, 2))
 
 
 def _noise_variances(squares: Floats, known: Floats) -> tuple[float, Floats]:

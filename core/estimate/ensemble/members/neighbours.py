@@ -10,7 +10,7 @@ from ...numerics.arrays import Floats, nan_median
 from ...numerics.runtime import Progress
 from .additive import AdditiveFit, Predictive
 
-_BANDWIDTHS = np.array([0.15, 0.5], np.float32)[:, None, None]  # As shares of the nearest row's distance.
+_BANDWIDTHS = np.array([0.1, 0.4], np.float32)[:, None, None]  # As shares of the nearest row's distance.
 _MOST_PAIRS = 4e7  # Of a known cell and a row. Past it, only the best-covered rows are donors.
 _FAR = 1e9
 

@@ -15,6 +15,7 @@ from .interpolation import Interpolator
 from .labels import predict_by_mirror, predict_by_names
 from .low_rank import predict_by_low_rank
 from .neighbours import predict_by_median, predict_by_neighbours
+from .relation import predict_by_relation
 
 # How many predictions each member gives. Each has a fixed slot in the network's input: change this, and train it again.
 # "Second" members run on the second scale; "across" and "down" interpolate along the columns and along the rows.
@@ -27,12 +28,14 @@ SLOTS = {
     "second covariance": 3,
     "second across": 1,
     "second down": 1,
+    "second low rank": 1,
     "low rank": 1,
+    "drift": 1,
     "neighbours": 2,
-    "names": 1,
-    "mirror": 2,
+    "names": 2,
+    "mirror": 3,
     "transposed covariance": 2,
-    "transposed neighbours": 2,
+    "relation": 1,
     "median": 1,
 }
 FIRST_SLOT = dict(zip(SLOTS, accumulate(SLOTS.values(), initial=0), strict=False))
@@ -40,9 +43,9 @@ SLOT_NAMES = tuple(f"{member} {k}" for member, count in SLOTS.items() for k in r
 
 MAX_WIDTH = 64  # A side up to this long is always cheap enough to learn a covariance for.
 WORK_LIMITS = (2e9, 1e8)  # In multiplications a round. Past these, the first and the second scale get no covariance.
-_FIRST_SCHEDULE: Schedule = ((4, 3), (0.7, 3), (0.1, 4))
-_SECOND_SCHEDULE: Schedule = ((2, 2), (0.3, 3))
-_TRANSPOSED_SCHEDULE: Schedule = ((1.5, 2),)
+_FIRST_SCHEDULE: Schedule = ((4, 2), (0.7, 3), (0.1, 4))
+_SECOND_SCHEDULE: Schedule = ((2, 1), (0.3, 3))
+_TRANSPOSED_SCHEDULE: Schedule = ((1.5, 1),)
 
 MemberResults = Iterator[tuple[str, list[Predictive]]]
 
@@ -68,13 +71,19 @@ class Members:
             name = f"second {member}"
             yield name, [second.to_values(predictive) for predictive in found[-SLOTS[name] :]]
         for member, found in self._on_first_scale(stage(progress, 0.2, 1)):
-            yield member, [first.to_values(predictive) for predictive in found]
+            in_values = [first.to_values(predictive) for predictive in found]
+            yield member, in_values
+            if member == "low rank":
+                yield "relation", predict_by_relation(self.matrix.values, in_values[0])
         yield "median", [predict_by_median(self.matrix.values)]
 
     def _on_either_scale(self, scale: int, schedule: Schedule, progress: Progress) -> MemberResults:
         additive = self.tables[scale].additive
         yield "effects", [additive.predictive]
-        if self._conditioner.work <= self._work_limits[scale]:
+        if self.tables[scale].scale.transform == "root":
+            if self._conditioner.work <= self._work_limits[scale]:
+                yield "low rank", [predict_by_low_rank(additive, progress)]
+        elif self._conditioner.work <= self._work_limits[scale]:
             steps = self.matrix.column_steps
             yield "covariance", predict_by_covariance(additive, self._conditioner, steps, schedule, progress)
         if self.across:
@@ -88,9 +97,10 @@ class Members:
         results = dict(self._on_either_scale(0, _FIRST_SCHEDULE, stage(progress, 0, 0.4)))
         results["low rank"] = [predict_by_low_rank(additive, stage(progress, 0.4, 0.7))]
         yield from results.items()
+        yield "drift", self._predict_by_drift(results["low rank"][0])
 
         # The remaining members build on cautious predictions, whose leave-one-out errors are the least flattering.
-        most_cautious, cautious = results.get("covariance", 2 * results["low rank"])[:2]
+        most_cautious, cautious, bolder = results.get("covariance", 3 * results["low rank"])[:3]
         to_average = {
             "error": np.minimum(np.abs(additive.z - cautious.mean) / cautious.sd, 4),
             "at least": matrix.values == np.nanmin(matrix.values, 0),
@@ -100,17 +110,25 @@ class Members:
         by_neighbours, averages = predict_by_neighbours(additive, quantities, stage(progress, 0.7, 1))
         self.among_neighbours = dict(zip(to_average, averages, strict=True))
         yield "neighbours", by_neighbours
-        yield "names", predict_by_names(additive, cautious, matrix.row_labels)
-        yield "mirror", predict_by_mirror(additive, most_cautious, matrix.row_labels, matrix.column_labels)
+        yield "names", predict_by_names(additive, (cautious, bolder), matrix.row_labels)
+        done = stage(progress, 1, 1)
+        yield "mirror", predict_by_mirror(additive, most_cautious, matrix.row_labels, matrix.column_labels, done)
 
         if len(matrix.values) <= MAX_WIDTH:
             turned = additive.transposed()
-            done = stage(progress, 1, 1)
             found = predict_by_covariance(
                 turned, Conditioner(turned.known), matrix.row_steps, _TRANSPOSED_SCHEDULE, done
             )
             yield "transposed covariance", _transposed(found)
-            yield "transposed neighbours", _transposed(predict_by_neighbours(turned, quantities.mT, done)[0])
+
+    def _predict_by_drift(self, base: Predictive) -> list[Predictive]:
+        """Along a sequence, a cell tends to be off in the same direction as the steps beside it."""
+        additive = self.tables[0].additive
+        residuals = additive.residuals(base)
+        carried = [self.across.carried(residuals)] if self.across else []
+        if self.down:
+            carried.append(self.down.carried(residuals.T).T)
+        return [base.moved_toward(np.sum(carried, 0), residuals, additive.known)] if carried else []
 
 
 def _transposed(predictions: list[Predictive]) -> list[Predictive]:
