@@ -17,8 +17,9 @@ from .dense.fit import fit_dense
 from .methods import METHODS, load_estimator
 from .model import BlankModel, Model
 from .numerics.runtime import Progress, may_need_torch, no_progress, one_blas_thread, stage
-from .numerics.triplets import Triplets
+from .numerics.triplets import SIDES, Triplets
 from .observations import Dimension, Observations
+from .records.totals import find_record_totals
 from .settings import Settings
 from .sparse.fit import fit_sparse
 from .structure import Structure, find_structure, notes
@@ -102,8 +103,13 @@ def _fit_trusted(
         return _blank_model(observations, structure)
     if settings.lower is None and np.isneginf(structure.bounds.lower).all():  # The method is to assume no sign either.
         settings = replace(settings, lower=-np.inf)
+    has_facts = method.adaptive and bool(observations.rows.facts or observations.columns.facts)
     if suits_sparse(structure, cells, settings) if sparse is None else sparse:
-        return fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
+        model = fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
+        return replace(model, notes=(*model.notes, notes.FACTS_UNUSED)) if has_facts else model
+    if has_facts:
+        with_facts: Model = load_estimator("records.fit:fit_with_facts")(observations, structure, progress)
+        return with_facts
     return fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
 
 
@@ -147,8 +153,12 @@ def suits_sparse(structure: Structure, cells: Triplets, settings: Settings) -> b
 
 def fingerprint(observations: Observations) -> str:
     """A hash of all in a table that its fit depends on. The order of the lines counts only by the totals it shows."""
-    totals = find_totals(observations) if len(observations) <= MOST_VALUES_FOR_RUNS else []
-    groups = sorted((total.side, total.line, total.parts.tolist()) for total in totals)
+    if observations.records is not None and not observations.records.is_plain:
+        totals = find_record_totals(observations.records)
+    else:
+        found = find_totals(observations) if len(observations) <= MOST_VALUES_FOR_RUNS else []
+        totals = [(SIDES.index(total.side), total) for total in found]
+    groups = sorted((axis, total.line, total.parts.tolist()) for axis, total in totals)
     return hashlib.sha256(f"{observations.digest()}{groups}".encode()).hexdigest()
 
 

@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..estimate import REASONS, Accuracy, Dimension, Model, Observations, Prediction, RecordsModel, Settings, estimate
+from ..estimate.insights import Breakdown, break_down, wild_answers
 from ..estimate.numerics.arrays import Flags, Floats, Indices
 from ..estimate.observations import MAX_MAGNITUDE
 from ..estimate.pipeline import MAX_CELLS
+from ..estimate.records.lines import Records
 from ..formats import (
     ABSENT_MEANINGS,
     MAX_LAYERS,
@@ -75,12 +77,26 @@ class Pivot:
     @property
     def layers(self) -> dict[Hashable, list[str]]:
         """Each layer's labels."""
-        return dict(zip(self._names[2:], map(_in_given_order, self._dimensions[2:]), strict=True))
+        return dict(zip(self._names[2:], map(_in_given_order, self._records.layers), strict=True))
 
     @property
     def accuracy(self) -> Accuracy:
         """How far off the estimates typically are. Its figures for each column are in the order of `columns`."""
         return self._by_column(self._model.accuracy)
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        """The lines that look wrong, the most doubtful first. The fit leaves them out unless they are `confirmed`."""
+        found = wild_answers(self._observations, self._model)
+        return list(map(Suspect, self._lines[found.lines].tolist(), found.values.tolist(), found.implied.tolist()))
+
+    def why(
+        self, row: Any, column: Any, layer: Mapping[Hashable, Any] | None = None, /, **labels: Any
+    ) -> Breakdown | None:
+        """A cell's best estimate taken apart. Layers are named as for `table`. None for a total or a blank."""
+        pair = Frame({self._names[0]: row, self._names[1]: column})
+        model = self._model.layer(self._choice({**(layer or {}), **labels}))
+        return break_down(model, int(self._codes(pair, 0)[0]), int(self._codes(pair, 1)[0]))
 
     def predict(self, cells: Any, n: ArrayLike | None = None) -> Prediction:
         """Best estimates (cells,) for a frame of rows, columns and layers. A layer that is left out is pooled.
@@ -99,19 +115,15 @@ class Pivot:
 
     def table(self, layer: Mapping[Hashable, Any] | None = None, /, **labels: Any) -> PivotTable:
         """The filled table of one layer, as in `table(degree="Master's")`. A layer that is not named is pooled."""
-        chosen: dict[Any, Any] = {**(layer or {}), **labels}
-        if unknown := [name for name in chosen if name not in self._names[2:]]:
-            raise InputError(f"There is no layer {unknown[0]!r:.40}.")
+        choice = self._choice({**(layer or {}), **labels})
         observations = self._observations
         shape = observations.shape
         if shape[0] * shape[1] > MAX_CELLS:
             raise InputError(f"The table has over {MAX_CELLS:,} cells. Use `predict` for those that you need.")
-        codes = [int(self._codes(Frame(chosen), axis)[0]) for axis in range(2, len(self._names))]
-        choice = [None if code < 0 else code for code in codes]
+        codes = [-1 if code is None else code for code in choice]
         pairs = np.ix_(observations.rows.codes, observations.columns.codes)
         cells = np.column_stack([each.ravel() for each in np.broadcast_arrays(*pairs, *codes)])
         found = self._best(cells, np.full(len(cells), np.inf))
-        assert observations.records is not None
         measured = observations.layer(choice).triplets()
         return PivotTable(
             rows=self.rows,
@@ -120,18 +132,24 @@ class Pivot:
             low=found.low.reshape(shape),
             high=found.high.reshape(shape),
             measured=measured.to_dense()[pairs],
-            n=np.nan_to_num(measured.with_values(observations.records.answers(choice)).to_dense()[pairs]),
+            n=np.nan_to_num(measured.with_values(self._records.answers(choice)).to_dense()[pairs]),
             weak=REASONS[found.reason].reshape(shape),
             accuracy=self._by_column(self._model.layer(choice).accuracy),
         )
 
     @property
-    def _dimensions(self) -> tuple[Dimension, ...]:
+    def _records(self) -> Records:
         assert self._observations.records is not None
-        return self._observations.records.dimensions
+        return self._observations.records
+
+    def _choice(self, labels: Mapping[Any, Any]) -> list[int | None]:
+        if unknown := [name for name in labels if name not in self._names[2:]]:
+            raise InputError(f"There is no layer {unknown[0]!r:.40}.")
+        codes = [int(self._codes(Frame(labels), axis)[0]) for axis in range(2, len(self._names))]
+        return [None if code < 0 else code for code in codes]
 
     def _best(self, cells: Indices, answers: Floats) -> Prediction:
-        if isinstance(self._model, RecordsModel):
+        if isinstance(self._model, RecordsModel) and not self._records.is_plain:
             return self._model.best_of_cells(cells, answers)
         return self._model.complete(self._observations, cells[:, 0], cells[:, 1])
 
@@ -143,7 +161,7 @@ class Pivot:
         texts, positions = frame.labels(name)
         if axis < 2 and (positions < 0).any():
             raise InputError(f"The column {name!r:.40} is blank in line {(positions < 0).argmax() + 1:,}.")
-        code_of = {label: code for code, label in enumerate(self._dimensions[axis].labels)}
+        code_of = {label: code for code, label in enumerate(self._records.dimensions[axis].labels)}
         for place, text in enumerate(texts):
             if text not in code_of:
                 raise InputError(f"{holding(name, text, positions == place)} The records have no such label.")

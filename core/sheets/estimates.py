@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..caching import SharedLRU
-from ..estimate import Accuracy, Model, Prediction, RecordsModel
+from ..estimate import Accuracy, Model, Prediction
+from ..estimate.insights.answers import wild_lines
 from ..formats import Layer, Line
 from .axis import Indices, Side, locate
 from .table import Key, Table
@@ -103,12 +104,8 @@ class Estimates:
         task = Task.of(table)
         if task.line_ids is None or task.key != self.key:
             return {}
-        if isinstance(self.model, RecordsModel):
-            checks = self.model.checks
-            implied = dict(zip(task.line_ids[checks.wild_lines].tolist(), checks.wild_implied.tolist(), strict=True))
-        else:
-            suspects = self.suspects()
-            implied = {line: suspects[key] for key, lines in table.lines_at(suspects).items() for line in lines}
+        places, figures = wild_lines(task.observations, self.model)
+        implied = dict(zip(task.line_ids[places].tolist(), figures.tolist(), strict=True))
         lines = table.lines_by_id(implied)
         return {key: (lines[key], value) for key, value in implied.items() if table.view.shows(lines[key])}
 

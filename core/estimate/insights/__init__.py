@@ -1,6 +1,7 @@
 """What a fitted table can tell beyond its estimates. The tabs and the library both read it from here."""
 
 from ..numerics.triplets import Side, opposite
+from .answers import Breakdown, Contribution, WildAnswers, after_answers, break_down, wild_answers
 from .collect import Pick, collect_next, settle
 from .compare import Trial, trial
 from .effects import Effects, column_standardisation
@@ -14,6 +15,8 @@ from .workings import Learning, learning, singular_values
 
 __all__ = [
     "ORDERS",
+    "Breakdown",
+    "Contribution",
     "Effects",
     "Insights",
     "Learning",
@@ -24,7 +27,10 @@ __all__ = [
     "Sway",
     "Trial",
     "Why",
+    "WildAnswers",
+    "after_answers",
     "arranged",
+    "break_down",
     "collect_next",
     "column_standardisation",
     "learning",
@@ -34,4 +40,5 @@ __all__ = [
     "sway",
     "top",
     "trial",
+    "wild_answers",
 ]

@@ -69,3 +69,8 @@ def resolution(values: Floats) -> float:
         if (np.abs(steps - np.round(steps)) <= 1e-9 * np.abs(steps)).all():
             return float(10.0**power)
     return 0.0
+
+
+def sum_of_squares(draws: Floats) -> Floats:
+    """(n,) from (n, draws)."""
+    return np.asarray(np.einsum("ij,ij->i", draws, draws))

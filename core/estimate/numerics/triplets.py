@@ -25,6 +25,13 @@ def sample_indices(count: int) -> Indices:
     return np.arange(count) if count <= SAMPLE_SIZE else np.random.default_rng(0).integers(count, size=SAMPLE_SIZE)
 
 
+def expand_runs(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+    """Every position within some runs: the number of its run, and the position itself."""
+    sizes = ends - starts
+    which = np.repeat(np.arange(len(sizes)), sizes)
+    return which, np.arange(len(which)) + (ends - sizes.cumsum())[which]
+
+
 @dataclass(frozen=True, eq=False)
 class Grouping:
     """Cells grouped by row, or by column. Each summary takes (cells,) and gives (lines,)."""
@@ -186,8 +193,5 @@ class CellSet:
 
     def in_rows(self, rows: Indices) -> tuple[Indices, Indices]:
         """The set's cells in `rows`: for each, its position in `rows` and its column."""
-        starts = self.search(rows * self.width)
-        counts = self.search((rows + 1) * self.width) - starts
-        which = np.repeat(np.arange(len(rows)), counts)
-        members = np.arange(len(which)) + (starts - counts.cumsum() + counts)[which]
+        which, members = expand_runs(self.search(rows * self.width), self.search((rows + 1) * self.width))
         return which, self.keys[members] - rows[which] * self.width

@@ -48,14 +48,14 @@ class Records:
         positions: Sequence[ArrayLike],
         values: ArrayLike,
         *,
-        statistic: str,
-        counts: ArrayLike | None,
-        errors: ArrayLike | None,
-        confirmed: ArrayLike | None,
-        unit_codes: ArrayLike | None,
-        listed: ArrayLike | None,
-        absent: ArrayLike,
-        limits: ArrayLike,
+        statistic: str = "mean",
+        counts: ArrayLike | None = None,
+        errors: ArrayLike | None = None,
+        confirmed: ArrayLike | None = None,
+        unit_codes: ArrayLike | None = None,
+        listed: ArrayLike | None = None,
+        absent: ArrayLike = (),
+        limits: ArrayLike = (),
     ) -> Self:
         """From the arguments of `Observations.build`. `positions` has an array for each dimension."""
         if statistic not in STATISTICS:
@@ -124,10 +124,10 @@ class Records:
 
     @property
     def is_plain(self) -> bool:
-        """Whether a plain table says all that these lines do."""
-        has_more = any(len(layer) > 1 for layer in self.layers) or any(each.facts for each in self.dimensions)
+        """Whether a plain table, with the same facts, says all that these lines do."""
+        has_layers = any(len(layer) > 1 for layer in self.layers)
         has_precision = not (np.isnan(self.counts).all() and np.isnan(self.errors).all())
-        return not has_more and not has_precision and bool(np.diff(self.keys).all() and self.is_lone_limit.all())
+        return not has_layers and not has_precision and bool(np.diff(self.keys).all() and self.is_lone_limit.all())
 
     def combined(self, choice: Choice) -> tuple[Indices, Floats, Flags, NDArray[np.uint8]]:
         """The measured pairs of a layer, in row order: their codes (n, 2), figures, confirmations and units."""
@@ -211,10 +211,10 @@ def cell_codes(keys: Indices, shape: tuple[int, ...]) -> Indices:
 def find_keys(keys: Indices, wanted: Indices) -> tuple[Flags, Indices]:
     """Which of `wanted` are among the sorted `keys`, and the positions of those that are."""
     if not len(keys):
-        return np.zeros(wanted.shape, bool), np.empty(0, np.intp)
+        return np.zeros(np.shape(wanted), bool), np.empty(0, np.intp)
     nearest = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    found = keys[nearest] == wanted
-    return found, nearest[found]
+    found = np.asarray(keys[nearest] == wanted)
+    return found, np.asarray(nearest)[found]
 
 
 def in_layer(codes: Indices, choice: Choice) -> Flags:

@@ -1,6 +1,9 @@
 """The model of records. It is read as a two-way table: one layer, or all of them pooled."""
 
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,14 +13,15 @@ from ...caching import cached_property
 from ..accuracy import Accuracy, pooled_median, relative_error
 from ..model import Model, Prediction
 from ..numerics.arrays import Flags, Floats, Indices
-from ..numerics.triplets import Grouping
+from ..numerics.triplets import SIDES, Grouping
 from ..structure import Reason
-from .lines import Choice, cell_keys, find_keys
-from .pooling import Inventory, Parts, Pool, mixture_median
+from .figures import Reading, figures_of, pool
+from .lines import Choice, cell_codes, cell_keys, find_keys
+from .pooling import Inventory, Parts, Pool
 from .posterior import Posterior
 
-_PAIRS_AT_ONCE = 4096
-_MOST_SUMMED = 200_000  # With more cells than this to add up, the totals asked for stay blank.
+_PAIRS_AT_ONCE = 2048
+_MOST_SUMMED = 20_000  # With more cells than this to add up, a total stays blank.
 _FEW_CELLS = 8
 
 
@@ -42,7 +46,6 @@ class RecordsModel(Model):
     posterior: Posterior
     inventory: Inventory
     checks: Checks
-    total_ratios: Floats  # For the labels of every dimension: a total over the sum of its parts
     has_ranges: bool
     has_answers: bool  # Whether the lines are mostly single answers, and not published figures
     choice: tuple[int | None, ...]  # A code for each layer, or None where it is pooled
@@ -59,15 +62,19 @@ class RecordsModel(Model):
             None if code is None else range(size)[code]
             for code, size in zip(list(codes) or [None] * len(sizes), sizes, strict=True)
         )
-        members = Pool(self.inventory, choice).members
+        return self if choice == self.choice or math.prod(sizes) == 1 else replace(self, choice=choice).assessed()
+
+    def assessed(self) -> Self:
+        """With the accuracy of its view, and as suspects the pairs whose one line is wild."""
+        members = self.pool.members
         pairs = cell_keys(self.inventory.cells[:, :2], self.inventory.shape[:2])
+        in_view = pairs[members]
         wild = self.checks.wild_cells
-        in_pair = np.searchsorted(pairs[members], pairs[wild], "right") - np.searchsorted(pairs[members], pairs[wild])
-        shown = self.checks.wild_alone & np.isin(wild, members) & (in_pair == 1)
+        in_pair = np.searchsorted(in_view, pairs[wild], "right") - np.searchsorted(in_view, pairs[wild])
+        shown = self.checks.wild_alone & find_keys(members, wild)[0] & (in_pair == 1)
         return replace(
             self,
-            choice=choice,
-            accuracy=self._accuracy(members, len(members) / (int(np.count_nonzero(np.diff(pairs[members]))) + 1)),
+            accuracy=self._accuracy(members, len(members) / (int(np.count_nonzero(np.diff(in_view))) + 1)),
             suspects=self.inventory.cells[wild[shown], :2],
             implied=self.checks.wild_implied[shown],
         )
@@ -75,9 +82,10 @@ class RecordsModel(Model):
     def best(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         """The best estimate of the true figure, with its 90% range, at gaps and measured cells alike."""
         rows, columns = np.broadcast_arrays(*self._codes(row_index, column_index))
-        numbers, reason = self._pooled(rows.ravel(), columns.ravel())
-        values, low, high = numbers.reshape(3, *rows.shape)
-        return Prediction(values, low, high, reason.reshape(rows.shape))
+        numbers, reason = self._estimates(rows, columns)
+        measured = np.asarray(self.pool.is_measured(rows, columns)) | self.suspect_cells.find(rows, columns)[0]
+        numbers[:, measured] = self.read(rows[measured], columns[measured]).ranges(self.posterior)
+        return Prediction(numbers[0], numbers[1], numbers[2], reason)
 
     def best_of_cells(self, cells: Indices, answers: Floats) -> Prediction:
         """As `best`, at cells (n, dimensions) of any layers, with -1 to pool one.
@@ -86,20 +94,20 @@ class RecordsModel(Model):
         """
         numbers = np.empty((3, len(cells)))
         reason = np.empty(len(cells), np.uint8)
-        is_pooled = (cells < 0).any(1)
-        single = np.flatnonzero(~is_pooled)
-        for batch in np.array_split(single, len(single) // _PAIRS_AT_ONCE + 1):
-            asked = cells[batch]
-            exists = self.inventory.exists(asked)
-            parts = Parts(np.flatnonzero(exists), asked[exists], np.ones(exists.sum()))
-            numbers[:, batch] = self._combined(parts, asked[:, 1], frozenset(), answers[batch])
-            measured, _ = find_keys(self.inventory.measured, cell_keys(asked, self.inventory.shape))
-            reason[batch] = self._reasons(asked[:, 0], asked[:, 1], numbers[0, batch], exists, measured)
         views = cell_keys(cells[:, 2:] + 1, tuple(size + 1 for size in self.inventory.shape[2:]))
-        for view in np.unique(views[is_pooled]):
+        views[(cells >= 0).all(1)] = -1  # Single cells are read all at once.
+        for view in np.unique(views):
             batch = np.flatnonzero(views == view)
-            model = replace(self, choice=tuple(None if code < 0 else code for code in cells[batch[0], 2:].tolist()))
-            numbers[:, batch], reason[batch] = model._pooled(cells[batch, 0], cells[batch, 1], answers[batch])
+            asked = cells[batch]
+            if view < 0:
+                found = self._read(asked[:, :2], partial(_single_parts, self.inventory, asked), ())
+                measured, _ = find_keys(self.inventory.measured, cell_keys(asked, self.inventory.shape))
+            else:
+                model = replace(self, choice=tuple(None if code < 0 else code for code in asked[0, 2:].tolist()))
+                found = model.read(asked[:, 0], asked[:, 1])
+                measured = model.pool.is_measured(asked[:, 0], asked[:, 1])
+            numbers[:, batch] = found.ranges(self.posterior, found.variance + found.within / answers[batch])
+            reason[batch] = np.where(measured, 0, self._reasons(asked[:, 0], asked[:, 1], found))
         return Prediction(numbers[0], numbers[1], numbers[2], reason)
 
     @cached_property
@@ -107,88 +115,63 @@ class RecordsModel(Model):
         """The cells behind this view."""
         return Pool(self.inventory, self.choice)
 
+    def read(self, rows: Indices, columns: Indices) -> Reading:
+        """All that is known of the true figures of a list of pairs."""
+        pairs = np.column_stack([rows, columns])
+        return self._read(pairs, lambda places: self.pool.parts(rows[places], columns[places]), self.pool.axes)
+
+    def _read(self, pairs: Indices, parts_of: Callable[[Indices], Parts], pooled: Sequence[int]) -> Reading:
+        """`parts_of` gives the cells of some of the `pairs` (n, 2), from their positions."""
+        inventory = self.inventory
+        found = Reading.blank(len(pairs), len(inventory.shape))
+        sizes = inventory.totals.sizes(pairs + inventory.offsets[:2])
+        batches = sizes.cumsum() // _PAIRS_AT_ONCE
+        for batch in np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(batches)) + 1):
+            parts = parts_of(batch)
+            found.exists[batch[parts.pairs]] = True
+            affordable = inventory.totals.sizes(parts.cells + inventory.offsets) <= _MOST_SUMMED
+            parts = Parts._make(array[affordable] for array in parts)
+            figures, usable = figures_of(self.posterior, inventory, self.structure.bounds, parts.cells, pooled)
+            parts = Parts._make(array[usable] for array in parts)
+            known, first, members = np.unique(parts.pairs, return_index=True, return_inverse=True)
+            figures = pool(figures, Grouping(members, len(known)), parts.weights, inventory.statistic, self.has_answers)
+            places = batch[known]
+            found.values[places] = figures.values
+            found.variance[places] = figures.variance if self.has_ranges else np.nan
+            found.within[places] = figures.within
+            found.limits[places] = figures.limits
+            found.cells[places] = parts.cells[first]
+        return found
+
     def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         rows, columns = np.broadcast_arrays(rows, columns)
-        gaps = ~self.pool.is_measured(rows.ravel(), columns.ravel())
-        numbers = np.full((3, rows.size), np.nan)
-        reason = np.zeros(rows.size, np.uint8)
-        numbers[:, gaps], reason[gaps] = self._pooled(rows.ravel()[gaps], columns.ravel()[gaps])
-        return numbers.reshape(3, *rows.shape), reason.reshape(rows.shape)
+        gaps = np.asarray(~self.pool.is_measured(rows, columns))
+        numbers = np.full((3, *rows.shape), np.nan)
+        reason = np.zeros(rows.shape, np.uint8)
+        found = self.read(rows[gaps], columns[gaps])
+        numbers[:, gaps] = found.ranges(self.posterior)
+        reason[gaps] = self._reasons(rows[gaps], columns[gaps], found)
+        return numbers, reason
 
-    def _pooled(
-        self, rows: Indices, columns: Indices, answers: Floats | float = np.inf
-    ) -> tuple[Floats, NDArray[np.uint8]]:
-        numbers = np.empty((3, len(rows)))
-        exists = np.zeros(len(rows), bool)
-        each = np.broadcast_to(answers, len(rows))
-        for start in range(0, len(rows), _PAIRS_AT_ONCE):
-            batch = slice(start, start + _PAIRS_AT_ONCE)
-            parts = self.pool.parts(rows[batch], columns[batch])
-            exists[start + parts.pairs] = True
-            numbers[:, batch] = self._combined(parts, columns[batch], frozenset(self.pool.axes), each[batch])
-        return numbers, self._reasons(rows, columns, numbers[0], exists, self.pool.is_measured(rows, columns))
+    def _draws(self, n: int, rows: Indices, columns: Indices) -> Floats:
+        drawn = super()._draws(n, rows, columns)
+        if len(self.inventory.limited):
+            np.clip(drawn, *self.read(rows, columns).limits.T, out=drawn)
+        return drawn
 
-    def _combined(self, parts: Parts, columns: Indices, pooled: frozenset[int], answers: Floats) -> Floats:
-        """Estimate, low and high (3, pairs) of the statistic of each pair's parts. `columns` has one entry a pair."""
-        inventory = self.inventory
-        count = len(columns)
-        usable = inventory.estimable[parts.cells + inventory.offsets].all(1) & (parts.weights > 0)
-        parts = Parts(*(array[usable] for array in parts))
-        numbers = np.full((3, count), np.nan)
-        if not len(parts.pairs):
-            return numbers
-        pairs = Grouping(parts.pairs, count)
-        scores = self.posterior.at(parts.cells, pooled)
-        scale = self.posterior.scale_at(parts.cells)
-        values = scale.inverse(scores.mean)
-        slopes = scale.slope(values) * scale.sd * np.ones(len(values))
-        limits = np.tile([-np.inf, np.inf], (len(values), 1))
-        is_limited, places = find_keys(inventory.limited, cell_keys(parts.cells, inventory.shape))
-        limits[is_limited] = inventory.limits[places]
-        values = values.clip(*limits.T)
-
-        weights = parts.weights
-        if inventory.statistic != "sum":
-            weights = weights / pairs.sum(weights)[parts.pairs]
-        centres = pairs.sum(weights * values)
-        pulls = weights
-        if inventory.statistic == "median" and pairs.count.max() > 1:
-            spreads = slopes * np.sqrt(scores.within * self.has_answers + scores.variance)
-            centres, pulls = mixture_median(values, spreads, parts, count)
-
-        used = pairs.count > 0
-        starts = pairs.starts[:-1][used]
-        pulls = pulls * slopes
-        largest = np.maximum.reduceat(pulls, starts)  # Dividing by it keeps the squares finite.
-        pulls = pulls / np.repeat(np.maximum(largest, 1e-300), pairs.count[used])
-        variance = np.mean(np.add.reduceat(pulls[:, None] * scores.errors, starts) ** 2, 1)
-        variance += pairs.sum(pulls * np.sqrt(scores.shared))[used] ** 2
-        sampling = scores.within / (answers[parts.pairs] * weights) * (inventory.statistic != "sum")
-        variance += pairs.sum(pulls**2 * (scores.private + sampling))[used]
-
-        centres = centres[used]
-        scale = self.posterior.scale_at(parts.cells[starts])
-        half_width = self.posterior.reach * largest * np.sqrt(variance) / (scale.slope(centres) * scale.sd)
-        z = scale.forward(centres)
-        ends = scale.inverse(z + np.array([[-1], [1]]) * np.minimum(half_width, 100 / scale.sd))
-        if inventory.statistic == "sum":
-            numbers[:, used] = centres, *ends
-        else:
-            numbers[:, used] = self.structure.bounds.clip_ranges(centres, ends[0], ends[1], columns[used])
-        if is_limited.any():
-            least = np.minimum.reduceat(limits[:, 0], starts)
-            most = np.maximum.reduceat(limits[:, 1], starts)
-            numbers[:, used] = numbers[:, used].clip(least, most)
-        if not self.has_ranges:
-            numbers[1:] = np.nan
-        return numbers
-
-    def _reasons(
-        self, rows: Indices, columns: Indices, values: Floats, exists: Flags, measured: Flags
-    ) -> NDArray[np.uint8]:
-        return np.where(
-            exists, np.where(measured, 0, self.structure.reasons(rows, columns, np.isnan(values))), Reason.ABSENT
-        ).astype(np.uint8)
+    def _reasons(self, rows: Indices, columns: Indices, found: Reading) -> NDArray[np.uint8]:
+        """Why each pair's estimate is weak or blank, were it a gap."""
+        structure = self.structure
+        blank = np.isnan(found.values)
+        reason = structure.reasons(rows, columns, blank)
+        unexplained = (reason == Reason.NONE) & ~structure.in_total(rows, columns)
+        limited = cell_codes(self.inventory.limited, self.inventory.shape)
+        for side, codes, limits in zip(SIDES, (rows, columns), limited.T, strict=False):
+            is_empty = unexplained & (structure.lines(side).count[codes] == 0)
+            reason[is_empty] = np.where(np.isin(codes[is_empty], limits), Reason.ONLY_LIMITS, Reason.ONLY_FACTS)
+        reason[(reason == Reason.LONE_TOTAL) & ~structure.in_total(rows, columns)] = Reason.EMPTY_LAYER
+        reason[~found.exists] = Reason.ABSENT
+        return reason
 
     def _accuracy(self, members: Indices, cells_a_pair: float) -> Accuracy:
         """From the measured cells in view, or from all if those are few."""
@@ -206,12 +189,19 @@ class RecordsModel(Model):
             times * each[members] for each in (checks.expected_errors, checks.expected_average_errors, checks.sizes)
         )
         columns = Grouping(self.inventory.cells[members, 1], width)
+        unit = float(average_errors.max()) or 1.0  # Medians are taken in single precision.
         return Accuracy(
             verdict="tested" if checks.is_better else "no_better",
             miss=float(pooled_median(errors)),
             relative_miss=relative_error(sizes, sizes, errors, mixed_units),
             average_miss=float(np.median(average_errors)),
             mixed_units=mixed_units,
-            column_miss=columns.median(errors),
-            column_average_miss=columns.median(average_errors),
+            column_miss=unit * columns.median(errors / unit),
+            column_average_miss=unit * columns.median(average_errors / unit),
         )
+
+
+def _single_parts(inventory: Inventory, cells: Indices, places: Indices) -> Parts:
+    """Those of the `cells` at `places` that exist, each as the one part of a pair."""
+    exists = inventory.exists(cells[places])
+    return Parts(np.flatnonzero(exists), cells[places[exists]], np.ones(exists.sum()))

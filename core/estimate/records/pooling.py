@@ -1,4 +1,4 @@
-"""Which cells make up a row and column's figure in one view of the layers, and how their estimates combine."""
+"""Which cells make up a row and column's figure in one view of the layers."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,9 @@ import numpy as np
 
 from ...caching import cached_property
 from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.triplets import expand_runs
 from .lines import cell_codes, cell_keys, find_keys, in_layer
+from .totals import Totals
 
 _MOST_MIXED = 12  # Combinations of layers that stand for all of them in a pair with no lines.
 _IMAGINED_CELLS = 2  # Of the usual mix, in each row and column.
@@ -34,8 +36,8 @@ class Inventory:
     listed: Indices | None
     absent: Indices
     estimable: Flags  # For the labels of every dimension, end to end: whether anything is known of it
-    totals: Flags  # Likewise
     effects: Floats  # Likewise: roughly how far it lies above the rest
+    totals: Totals
 
     @cached_property
     def offsets(self) -> Indices:
@@ -87,11 +89,10 @@ class Pool:
         found = []
         for named in self._named:
             starts = np.searchsorted(named.pairs, keys[left])
-            sizes = np.searchsorted(named.pairs, keys[left], "right") - starts
-            which = np.repeat(np.arange(len(left)), sizes)
-            chosen = np.arange(len(which)) + (starts - sizes.cumsum() + sizes)[which]
+            ends = np.searchsorted(named.pairs, keys[left], "right")
+            which, chosen = expand_runs(starts, ends)
             found.append(Parts(left[which], named.cells[chosen], named.weights[chosen]))
-            left = left[sizes == 0]
+            left = left[starts == ends]
         if self.inventory.listed is None:
             mixed = self._mix(rows[left], columns[left])
             found.append(mixed._replace(pairs=left[mixed.pairs]))
@@ -107,8 +108,7 @@ class Pool:
         for keys in (inventory.limited, *(() if inventory.listed is None else (inventory.listed,))):
             cells = cell_codes(keys, inventory.shape)
             cells = cells[in_layer(cells, self.choice) & inventory.exists(cells)]
-            known = inventory.estimable[cells + inventory.offsets][:, self.axes].all(1)
-            named.append((cells, 1.0 * known))
+            named.append((cells, np.ones(len(cells))))
         return [
             Parts(
                 cell_keys(cells[:, :2], inventory.shape[:2]),
@@ -137,7 +137,7 @@ class Pool:
         inventory = self.inventory
         height, width = inventory.shape[:2]
         members = self.members if len(self.members) else np.arange(len(inventory.cells))
-        is_part = ~inventory.totals[inventory.cells[members] + inventory.offsets][:, self.axes].any(1)
+        is_part = ~inventory.totals.is_total[inventory.cells[members] + inventory.offsets][:, self.axes].any(1)
         members = members[is_part] if is_part.any() else members
         cells = inventory.cells[members]
         if not self.axes or not len(cells):
@@ -179,25 +179,3 @@ class Pool:
         middles = np.bincount(strata, weights * levels) / np.bincount(strata, weights)
         nearest = np.lexsort((np.abs(levels - middles[strata]), strata))
         return strata, nearest[np.searchsorted(strata[nearest], np.arange(len(middles)))]
-
-
-def mixture_median(values: Floats, spreads: Floats, parts: Parts, count: int) -> tuple[Floats, Floats]:
-    """The median of the answers in each of `count` pairs, and its derivative in each part's value.
-
-    A part's answers are taken to be logistic about its value, with the standard deviation `spreads`.
-    """
-    low = np.full(count, np.inf)
-    high = np.full(count, -np.inf)
-    np.minimum.at(low, parts.pairs, values)
-    np.maximum.at(high, parts.pairs, values)
-    low[np.isinf(low)] = 0
-    high[np.isinf(high)] = 0
-    steepness = 0.9 / np.maximum(spreads, 1e-3 * (high - low)[parts.pairs] + 1e-300)
-    for _ in range(16):
-        middle = (low + high) / 2
-        below = np.tanh(steepness * (middle[parts.pairs] - values))
-        is_above = np.bincount(parts.pairs, parts.weights * below, count) > 0
-        high = np.where(is_above, middle, high)
-        low = np.where(is_above, low, middle)
-    density = parts.weights * (1 - below**2 + 1e-3)
-    return middle, density / np.maximum(np.bincount(parts.pairs, density, count), 1e-300)[parts.pairs]

@@ -14,6 +14,7 @@ from .support import Structure
 from .totals import Total
 
 NO_VALUES = "There are no values yet. Type a few numbers in each row and column."
+FACTS_UNUSED = "The table is too large for its facts to inform the estimates."
 TOO_SCATTERED = "There are too few values to check the estimates. Add more to rows and columns that have some."
 
 
@@ -100,6 +101,20 @@ def about_structure(observations: Observations, structure: Structure) -> list[st
             f"weak. A value for {observations.rows.labels[row]} / {observations.columns.labels[column]} would link "
             "two of them."
         )
+    return notes
+
+
+def about_records(totals: Sequence[str], wild: int, has_ranges: bool) -> list[str]:
+    """Name the `totals` among records' labels, and count the `wild` lines."""
+    notes = []
+    if totals:
+        verb = "sums up others, so it is" if len(set(totals)) == 1 else "sum up others, so they are"
+        notes.append(f"{_listing(totals)} {verb} left out when other cells are estimated.")
+    if wild:
+        lines = "1 value is" if wild == 1 else f"{wild:,} values are"
+        notes.append(f"{lines} far from what the rest imply, and left out of the estimates until confirmed.")
+    if not has_ranges:
+        notes.append(TOO_SCATTERED)
     return notes
 
 

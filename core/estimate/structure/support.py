@@ -39,6 +39,8 @@ class Reason(IntEnum):
     FROM_PRODUCT = 21
     FROM_PARTS = 22
     FROM_DIAGONAL = 23
+    ONLY_FACTS = 24
+    EMPTY_LAYER = 25
 
 
 _SENTENCES = {
@@ -66,6 +68,8 @@ _SENTENCES = {
     Reason.FROM_PRODUCT: "It follows from two other cells, as one is the product of the others.",
     Reason.FROM_PARTS: "It is a total, and follows from the cells that it adds up with.",
     Reason.FROM_DIAGONAL: "It follows from the rest of the diagonal.",
+    Reason.ONLY_FACTS: "Its row or column has no values, so it rests on facts.",
+    Reason.EMPTY_LAYER: "Its layer has no values.",
 }
 # Index it with one reason, or with an array of them.
 REASONS: NDArray[np.object_] = np.array([_SENTENCES[reason] for reason in Reason], object)

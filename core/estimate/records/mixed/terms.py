@@ -6,23 +6,22 @@ coefficients that some measured cell draws on are stored, so nothing grows with 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Indices
-from .lines import find_keys
+from ...numerics.arrays import Floats, Indices
+from ..lines import find_keys
 
 MOST_VIEWS = 5  # In one term.
-K: dict[str, float] = {"top": 200}
 
 
 class View(NamedTuple):
     """One way to describe the labels of a dimension."""
 
     axis: int
-    kind: str  # "label", "group", "line", "curve" or "profile"
+    kind: str  # "label", "group", "line", "curve", "level", "size" or "words"
     fact: str  # The fact that it comes from, or ""
     codes: Indices  # (labels, width)
     weights: Floats  # (labels, width)
@@ -34,6 +33,7 @@ class Terms:
 
     axes: Indices  # (views,)
     facts: tuple[str, ...]  # (views,)
+    kinds: tuple[str, ...]  # (views,)
     layout: Indices  # (views, 4): where its codes and weights start, where they end, its width, its number of codes
     codes: Indices
     weights: Floats
@@ -50,14 +50,17 @@ class Terms:
             (start, end, view.codes.shape[1], view.codes.max() + 1)
             for start, end, view in zip(ends, ends[1:], views, strict=False)
         ]
-        packed = {
-            "axes": np.array([view.axis for view in views], np.intp),
-            "layout": np.array(layout, np.intp),
-            "codes": np.concatenate([view.codes.ravel() for view in views]),
-            "weights": np.concatenate([view.weights.ravel() for view in views]),
-        }
-        facts = tuple(view.fact for view in views)
-        unkeyed = cls(facts=facts, members=members, keys=np.empty(0, np.intp), starts=np.zeros(1, np.intp), **packed)
+        unkeyed = cls(
+            axes=np.array([view.axis for view in views], np.intp),
+            facts=tuple(view.fact for view in views),
+            kinds=tuple(view.kind for view in views),
+            layout=np.array(layout, np.intp),
+            codes=np.concatenate([view.codes.ravel() for view in views]),
+            weights=np.concatenate([view.weights.ravel() for view in views]),
+            members=members,
+            keys=np.empty(0, np.intp),
+            starts=np.zeros(1, np.intp),
+        )
         at_cells = unkeyed._views_at(cells)
         keys = []
         columns: list[Indices] = []
@@ -70,7 +73,7 @@ class Terms:
             columns.append((places + starts[-1]).astype(np.int32))
             multipliers.append(weights)
             starts.append(starts[-1] + len(distinct))
-        keyed = cls(facts=facts, members=members, keys=np.concatenate(keys), starts=np.array(starts), **packed)
+        keyed = replace(unkeyed, keys=np.concatenate(keys), starts=np.array(starts))
         return keyed, np.vstack(columns).T, np.vstack(multipliers).T
 
     def __len__(self) -> int:

@@ -9,12 +9,15 @@ from typing import Self
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Indices
+from ...numerics.arrays import Floats, Indices, sum_of_squares
 from .summary import Summary
-from .terms import K
 
-K.update(nuf=20, nuown=2, own0=0.1)
 LEAST_VARIANCE = 1e-6
+# Each estimate is drawn toward its usual value, as if by so many degrees of freedom.
+_OWN_PRIOR = 3
+_FACTOR_PRIOR = 20
+_SLOPE_PRIOR = 30
+_CENSUS_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +31,13 @@ class Noise:
     slope: float  # Of the log of the factor, on the cell's level
 
     @classmethod
-    def guess(cls, summary: Summary, leftover: float, shape: tuple[int, ...]) -> Self:
-        """A start, from the variance that the labels' effects leave. With nothing to tell them apart, they share it."""
+    def guess(cls, summary: Summary, counts: Floats, leftover: float, shape: tuple[int, ...], is_census: bool) -> Self:
+        """A start, from the variance that the labels' effects leave. Sampling is taken to cause half of it."""
         sampled = summary.per_answer[summary.per_answer > 0]
-        within = leftover / 2 / max(float(np.median(sampled)) if len(sampled) else 1, 1e-12)
-        if (summary.per_answer == 0.02).all():
-            within = leftover
+        if not len(sampled):  # Every figure has its standard error.
+            within = float(np.median(summary.stated * counts))
+        else:
+            within = leftover * (_CENSUS_SHARE if is_census else 0.5) / float(np.median(sampled))
         freedom = summary.freedom.sum()
         within = (summary.scatter.sum() + 2 * within) / (freedom + 2)
         offsets = np.cumsum([0, *shape[:-1]])
@@ -43,13 +47,13 @@ class Noise:
         """(n,) for cells (n, dimensions) whose scores are expected to be `levels`."""
         return np.asarray(self.factors[cells + self.offsets].prod(1) * np.exp(self.slope * levels.clip(-3, 3)))
 
-    def updated(
-        self, cells: Indices, levels: Floats, summary: Summary, seen: Floats, expected: Floats, usual_own: float
-    ) -> Self:
+    def updated(self, cells: Indices, levels: Floats, summary: Summary, dual: Floats, usual_own: float) -> Self:
         """One fixed-point step of REML (MacKay 1992).
 
-        `seen` is the square of V^-1 z at each cell, and `expected` what it would be on average if the model were right.
+        `dual` is V^-1 z, for the data and then the probes. If the variances are right, their squares are alike.
         """
+        seen = dual[:, 0] ** 2
+        expected = sum_of_squares(dual[:, 1:]) / (dual.shape[1] - 1)
         factor = self.factor(cells, levels)
         own = factor * self.own
         sampling = factor * self.within * summary.per_answer
@@ -58,7 +62,7 @@ class Noise:
         squares = (own + sampling) * seen + scatter
         freedom = (own + sampling) * expected + summary.freedom
 
-        new_own = (self.own * own @ seen + K["nuown"] * usual_own) / (own @ expected + K["nuown"])
+        new_own = (self.own * own @ seen + _OWN_PRIOR * usual_own) / (own @ expected + _OWN_PRIOR)
         new_within = (
             self.within
             * (sampling @ seen + scatter.sum() + 1e-9)
@@ -67,7 +71,9 @@ class Noise:
         squares = squares * freedom.sum() / max(squares.sum(), 1e-300)
         along = levels.clip(-3, 3)
         centred = along - np.average(along, weights=freedom + 1e-12)
-        step = (centred @ (squares - freedom) - 30 * self.slope) / (centred**2 @ (squares + freedom) / 2 + 30)
+        step = (centred @ (squares - freedom) - _SLOPE_PRIOR * self.slope) / (
+            centred**2 @ (squares + freedom) / 2 + _SLOPE_PRIOR
+        )
         step = float(np.clip(step, -0.3, 0.3))
         squares *= np.exp(-step * centred)
         overall = np.exp(-step * (along - centred)[0])
@@ -76,7 +82,7 @@ class Noise:
         for labels in (cells + self.offsets).T:
             old = factors[labels]
             label_freedom = np.bincount(labels, freedom, len(factors))
-            found = (np.bincount(labels, squares * old, len(factors)) + K["nuf"]) / (label_freedom + K["nuf"])
+            found = (np.bincount(labels, squares * old, len(factors)) + _FACTOR_PRIOR) / (label_freedom + _FACTOR_PRIOR)
             factors[labels] = found[labels]
             squares *= old / factors[labels]
         return replace(

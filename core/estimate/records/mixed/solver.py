@@ -11,10 +11,9 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
-from ..numerics.arrays import Floats, Indices
-from .terms import K
+from ...numerics.arrays import Floats, Indices, sum_of_squares
 
-STATS = [0]
+_STRONGEST = 250  # The coefficients that the preconditioner handles exactly, for up to 2,000 cells.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,10 @@ class Solution:
         """Each cell's residual, and the variance of X b there, had the fit not seen the cell."""
         residuals = self.noise[:, None] * self.dual[:, 1:]
         # A probe's residual and its error have the variances (1 - h) noise and h noise, at a leverage of h.
-        odds = sum_of_squares(residuals - self.drawn_noise) / sum_of_squares(residuals)
+        errors = sum_of_squares(residuals - self.drawn_noise)
+        squares = sum_of_squares(residuals)
+        # One imagined probe, of a modest residual, keeps a few lucky ones from giving absurd odds.
+        odds = errors / (squares + np.minimum(errors / residuals.shape[1], 0.3 * self.noise) / 2)
         return self.residuals * (1 + odds), self.noise * odds
 
 
@@ -52,9 +54,11 @@ class Solver:
         """`columns` and `multipliers` (cells, slots) are the entries of X, which has `size` columns."""
         count, slots = columns.shape
         starts = np.arange(0, count * slots + 1, slots, dtype=np.int32)
-        self.design = csr_array((multipliers.ravel(), columns.ravel(), starts), shape=(count, size))
-        self._transposed = self.design.T
-        self._squared = csr_array((self.design.data**2, self.design.indices, starts), shape=(count, size))
+        self._design = csr_array((multipliers.ravel(), columns.ravel(), starts), shape=(count, size))
+        # A coefficient that only one cell draws on adds to V's diagonal, and needs no part in its products.
+        self._is_shared = np.bincount(self._design.indices, minlength=size) > 1
+        self._shared = self._design[:, self._is_shared]
+        self._squared = csr_array((self._design.data**2, self._design.indices, starts), shape=(count, size))
         self._random = np.random.default_rng(0)
         self._signs = np.empty((size + count, 0), np.int8)
         self._dual = np.zeros((count, 1))
@@ -63,12 +67,12 @@ class Solver:
         """Approximate V^-1 by Woodbury's identity, with the strongest coefficients exact and the rest as noise."""
         count = len(noise)
         strength = prior * np.asarray(self._squared.T @ (1 / noise))
-        most = int(K["top"] * max(1, (count / 2000) ** 0.4))
+        most = int(_STRONGEST * max(1, (count / 2000) ** 0.4))
         strongest = np.sort(np.argsort(-strength, kind="stable")[:most])
         rest = prior.copy()
         rest[strongest] = 0
         self._weights = 1 / (noise + self._squared @ rest)[:, None]
-        self._strong = self.design[:, strongest]
+        self._strong = self._design[:, strongest]
         self._strong_transposed = self._strong.T
         weighted = self._strong.copy()
         weighted.data *= np.repeat(self._weights, np.diff(weighted.indptr))
@@ -83,13 +87,17 @@ class Solver:
             self._dual = np.hstack([self._dual, np.zeros((len(z), more))])
         drawn = np.sqrt(prior)[:, None] * self._signs[: len(prior)]
         drawn_noise = np.sqrt(noise)[:, None] * self._signs[len(prior) :]
-        targets = np.column_stack([z, self.design @ drawn + drawn_noise])
+        targets = np.column_stack([z, self._design @ drawn + drawn_noise])
+
+        transposed = self._shared.T
+        shared_prior = prior[self._is_shared, None]
+        diagonal = (noise + self._squared @ (prior * ~self._is_shared))[:, None]
 
         def covariance_times(vectors: Floats) -> Floats:
-            coefficients = self._transposed @ vectors
-            coefficients *= prior[:, None]
-            product: Floats = self.design @ coefficients
-            product += noise[:, None] * vectors
+            coefficients = transposed @ vectors
+            coefficients *= shared_prior
+            product: Floats = self._shared @ coefficients
+            product += diagonal * vectors
             return product
 
         dual = self._dual.copy()
@@ -97,7 +105,6 @@ class Solver:
         direction = self._preconditioned(residual)
         energy = _dots(residual, direction)
         for _ in range(steps):
-            STATS[0] += 1
             moved = covariance_times(direction)
             length = energy / np.maximum(_dots(direction, moved), 1e-300)
             dual += length * direction
@@ -110,18 +117,13 @@ class Solver:
             direction *= energy / np.maximum(previous, 1e-300)
             direction += step
         self._dual = dual
-        return Solution(dual, prior[:, None] * np.asarray(self._transposed @ dual), drawn, drawn_noise, noise)
+        return Solution(dual, prior[:, None] * np.asarray(self._design.T @ dual), drawn, drawn_noise, noise)
 
     def _preconditioned(self, vectors: Floats) -> Floats:
         weighted = self._weights * vectors
         explained = self._strong @ (self._root.T @ (self._root @ (self._strong_transposed @ weighted)))
         weighted -= self._weights * explained
         return np.asarray(weighted)
-
-
-def sum_of_squares(draws: Floats) -> Floats:
-    """(n,) from (n, draws)."""
-    return np.asarray(np.einsum("ij,ij->i", draws, draws))
 
 
 def _dots(left: Floats, right: Floats) -> Floats:

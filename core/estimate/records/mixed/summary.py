@@ -5,15 +5,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..numerics.arrays import MAD_TO_SD, Flags, Floats, Indices
-from ..numerics.scale import Scale
-from ..numerics.triplets import Grouping
-from .lines import Records, combine, run_starts
-from .terms import K
+from ....caching import cached_property
+from ...numerics.arrays import MAD_TO_SD, Flags, Floats, Indices
+from ...numerics.scale import Scale
+from ...numerics.triplets import Grouping
+from ..lines import Records, combine, run_starts
 
-K.update(clip=1.2, lam=30, skew=1, logbias=0.01)
 UNKNOWN_VARIANCE = 1e6  # The noise of a cell that is to have no say.
-_CENSUS_SHARE = 0.02  # A sum counts everything, so next to none of its noise comes from sampling.
+_TRIM = 2.0  # In standard deviations of an answer.
+_MANY_ANSWERS = 30
+_LOG_PREFERENCE = 0.01  # Logs win a near tie, since they keep estimates positive.
 
 
 class Summary(NamedTuple):
@@ -43,12 +44,14 @@ class ScaledLines:
     values: Floats  # In a sum, each is multiplied by its cell's number of lines, to be of the cell's size.
     weights: Floats
     errors: Floats
+    confirmed: Flags
     scale: Scale
-    unit_axis: int  # The dimension whose labels each have their own unit, or -1
+    mixed_axis: int  # The dimension whose labels each have their own unit, or -1
+    unit_axis: int  # The same, if they each have their own scale too
     z: Floats
 
     @classmethod
-    def of(cls, records: Records, lines: Indices, unit_axis: int) -> tuple[Self, Additive]:
+    def of(cls, records: Records, lines: Indices, mixed_axis: int) -> tuple[Self, Additive]:
         """Some `lines` of the records, on the scale where effects explain them best; and those effects."""
         starts = run_starts(records.keys[lines])
         sizes = np.diff(starts, append=len(lines))
@@ -62,11 +65,15 @@ class ScaledLines:
             values=values,
             weights=np.ones(len(lines)) if is_sum else records.weights[lines],
             errors=factor * records.errors[lines],
+            confirmed=records.confirmed[lines],
             scale=Scale(),
-            unit_axis=unit_axis,
+            mixed_axis=mixed_axis,
+            unit_axis=mixed_axis,
             z=values,
         )
         trials = [unscaled._tried(scale, records.shape) for scale in unscaled._scales(records.shape)]
+        if mixed_axis >= 0 and values.min() > 0:  # On logs, a unit is only one more effect.
+            trials.append(replace(unscaled, unit_axis=-1)._tried(Scale("log"), records.shape))
         _, best, additive = min(trials, key=lambda trial: trial[0])
         return best, additive
 
@@ -74,12 +81,21 @@ class ScaledLines:
         """The scale of cells (n, dimensions)."""
         return self.scale.at(cells[:, self.unit_axis])
 
+    @property
+    def is_census(self) -> bool:
+        """Whether the figures are to be taken as they stand: they are sums, or nothing shows how answers vary."""
+        has_counts = (self.weights[np.isnan(self.errors)] != 1).any()
+        return self.statistic == "sum" or not (has_counts or self.owner.length < len(self.z))
+
+    @cached_property
     def medians(self) -> Floats:
         """(cells,): the median of each one's scores."""
         return combine(self.z, self.weights, self.owner.starts[:-1], "median")
 
-    def summary(self, kept: Flags) -> Summary:
-        """Of the lines that are `kept`. A cell with none has no say."""
+    def summary(self, wild: Indices) -> Summary:
+        """Of all the lines but the `wild` ones. A cell with no other has no say."""
+        kept = np.ones(len(self.z), bool)
+        kept[wild] = False
         owner = Grouping(self.owner.index[kept], self.owner.length)
         used = owner.count > 0
         starts = owner.starts[:-1][used]
@@ -111,7 +127,7 @@ class ScaledLines:
             stated += owner.sum(np.minimum(weights * errors / totals[owner.index], 100) ** 2)
         per_answer = owner.sum(~has_error * weights) / totals**2
         if self.statistic == "sum":
-            return Summary(scores, _CENSUS_SHARE * (per_answer > 0), stated, 0 * scatter, 0 * freedom)
+            return Summary(scores, 1.0 * (per_answer > 0), stated, 0 * scatter, 0 * freedom)
         return Summary(scores, per_answer, stated, scatter, freedom)
 
     def _scales(self, shape: tuple[int, ...]) -> list[Scale]:
@@ -147,11 +163,13 @@ class ScaledLines:
             scale = replace(scale, centre=centres, sd=np.hypot(sds, usual / np.maximum(by_unit.count, 1)))
         at_lines = scale.at(units)
         scaled = replace(self, scale=scale, z=at_lines.forward(self.values))
-        additive = _additive(scaled.medians(), self.cells, shape)
+        additive = _additive(scaled.medians, self.cells, shape)
         errors = np.abs(scaled.z - additive.fitted[self.owner.index])
         typical = np.minimum(errors, 4 * np.quantile(errors, 0.9)).mean() + 1e-9
         loss = np.log(typical) + np.mean(np.log(at_lines.slope(self.values) * at_lines.sd))
-        return round(float(loss) - K["logbias"] * (scale.transform == "log"), 6), scaled, additive
+        if self.unit_axis >= 0:
+            loss += shape[self.unit_axis] / len(errors)  # Akaike's penalty, for a spread fitted to each.
+        return round(float(loss) - _LOG_PREFERENCE * (scale.transform == "log"), 6), scaled, additive
 
 
 def _centre_and_sd(values: Floats) -> tuple[float, float]:
@@ -186,14 +204,9 @@ def _additive(z: Floats, cells: Indices, shape: tuple[int, ...]) -> Additive:
 def _toward_trimmed_mean(deviations: Floats, weights: Floats, owner: Grouping, variance: float) -> Floats:
     """What to add to each cell's median, given its lines' `deviations` from it, to estimate the true one better.
 
-    A trimmed mean of a few answers is steadier than their median. It is corrected for the skew that the fuller cells
-    show, and gives way to the median as answers grow many.
+    A trimmed mean of a few answers is steadier than their median. It gives way to the median as answers grow many.
     """
     totals = np.maximum(owner.sum(weights), 1e-300)
-    reach = K["clip"] * np.sqrt(variance)
-    trimmed = owner.sum(weights * deviations.clip(-reach, reach)) / totals
-    plain = owner.sum(weights * deviations) / totals
-    evidence = np.maximum(owner.count - 2, 0)
-    trimmed_skew, skew = K["skew"] * np.array([trimmed, plain]) @ evidence / (evidence.sum() + 100)
-    shifts = np.where(owner.count > 2, trimmed - trimmed_skew, plain - skew)
-    return np.asarray(shifts * K["lam"] / (K["lam"] + totals) * (totals == owner.count))
+    reach = np.where(owner.count > 2, _TRIM * np.sqrt(variance), np.inf)[owner.index]
+    shifts = owner.sum(weights * deviations.clip(-reach, reach)) / totals
+    return np.asarray(shifts / (1 + (totals / _MANY_ANSWERS) ** 2) * (totals == owner.count))
