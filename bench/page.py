@@ -33,6 +33,16 @@ SCROLLED = """async () => {
     while (!document.querySelector(`[aria-rowindex="${row}"]`)) await new Promise(requestAnimationFrame);
     return performance.now() - start;
 }"""
+PANNED = """async () => {
+    const frames = [];
+    for (let last = await new Promise(requestAnimationFrame); frames.length < 200; ) {
+        map.scrollBy(6, 20);
+        const now = await new Promise(requestAnimationFrame);
+        frames.push(now - last);
+        last = now;
+    }
+    return frames;
+}"""
 FRESH_VALUES = itertools.count(50_000, 10)  # Retyping a value would need no fit.
 
 
@@ -106,6 +116,7 @@ def main() -> None:
         show("30 x 15: a colleague's edit appears", colleagues_edits(server, page, small))
         show("1000 x 150: opening to a usable grid", [opened(page, large) for _ in range(5)])
         show("1000 x 150: opening to the heatmap", [opened(page, large, "#plot .hm") for _ in range(5)])
+        show("1000 x 150: a frame of panning the heatmap", page.evaluate(PANNED))
         show("1000 x 150: a jump of the scrollbar to its cells", [page.evaluate(SCROLLED) for _ in range(10)])
         show("1000 x 150: Enter to Saved", edits(page, large, SAVED))
         show("1000 x 150: Enter to new estimates", edits(page, large, NEW_ESTIMATES, 3))
