@@ -135,11 +135,11 @@ def test_a_finger_pans_and_two_zoom(visit, links):
 
 
 def test_a_short_label_keeps_what_tells_it_apart_and_more_room_gives_it_whole(server, visit):
-    body = generated(4, 30)
+    body = generated(40, 30)
     start = "The Agricultural and Mechanical University of Texas at "
-    body["rows"] = [f"{start}{town}, {campus} Campus" for town in ("Austin", "Dallas") for campus in ("North", "South")]
+    body["rows"][:4] = [f"{start}{town}, {campus} Campus" for town in ("Austin", "Dallas") for campus in ("North", "South")]
     sheet = opened(visit, server.create(body)[0])
-    shown = labels_in_view(sheet)
+    shown = labels_in_view(sheet)[:4]
     assert all("…" in label for label in shown)
     assert [re.findall("Austin|Dallas|North|South", label) for label in shown] == [
         [town, campus] for town in ("Austin", "Dallas") for campus in ("North", "South")
@@ -147,7 +147,7 @@ def test_a_short_label_keeps_what_tells_it_apart_and_more_room_gives_it_whole(se
     sheet.page.locator("#splitter").drag_to(sheet.cell(0, -1), target_position={"x": 200, "y": 5})
     eventually(lambda: len(labels_in_view(sheet)[0]) > len(shown[0]))
     sheet.button("Fill the window").click()
-    eventually(lambda: labels_in_view(sheet) == body["rows"])
+    eventually(lambda: labels_in_view(sheet)[:4] == body["rows"][:4])
     sheet.page.locator("#map").click()
     sheet.type("5\n")
     sheet.press("Escape")

@@ -40,6 +40,7 @@ DIVERGING = Palette.of(
     "#ffc680 #d9862c #8f6232 #494e5a #36648f #4b93c9 #a9d6f7",
 )
 _HEAVY_TAIL = 30  # The largest value over the median.
+_PALE_TAIL = 8  # The same, past which most cells of a table with no negative value would share one colour.
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ class Colouring:
         )
 
 
-def linear_width(sample: Floats) -> float | None:
+def linear_width(sample: Floats, tail: float = _HEAVY_TAIL) -> float | None:
     """For heavy-tailed values, the size below which an asinh scale should be linear. None for other values."""
     sizes = np.abs(sample[sample != 0])
-    return float(np.quantile(sizes, 0.1)) if len(sizes) and sizes.max() > _HEAVY_TAIL * np.median(sizes) else None
+    return float(np.quantile(sizes, 0.1)) if len(sizes) and sizes.max() > tail * np.median(sizes) else None
 
 
 def sequential(values: Floats, counted: Flags, show: Callable[[float], str], scope: Scope) -> Colouring:
@@ -79,7 +80,7 @@ def sequential(values: Floats, counted: Flags, show: Callable[[float], str], sco
     sample = values[counted]
     low = sample.min()
     high = sample.max()
-    width = linear_width(sample)
+    width = linear_width(sample, _PALE_TAIL if low >= 0 else _HEAVY_TAIL)
 
     def levels(numbers: Floats) -> Floats:
         if width:
@@ -135,8 +136,11 @@ def round_steps(low: float, high: float, most: int) -> Floats:
 
 
 def _powers_of_ten(least: float, most: float) -> Floats:
-    exponents = np.arange(np.ceil(np.log10(least)), np.log10(most) + 1)
+    exponents = np.arange(np.floor(np.log10(least)), np.log10(most) + 1)
     powers = 10 ** exponents[:: len(exponents) // 8 + 1]
+    if most < 300 * least:  # Too few powers would lie on the scale.
+        powers = np.outer(powers, [1, 3]).ravel()
+    powers = powers[powers >= least / 2]
     return np.concatenate([-powers, [0], powers])
 
 

@@ -10,6 +10,7 @@ export const THEMES = {
 const NUMBER_PIXELS = 11;
 const LETTER_PIXELS = 6.3;
 const SMALLEST_DOTTED = 6;
+const SMALLEST_RULED = 9;
 const HATCH_PIXELS = 4;
 const [WHITE, BLACK] = [
   [255, 255, 255],
@@ -111,7 +112,7 @@ export function paintMarks(canvas, map, area, cell, theme, mark, scale) {
   pen.globalAlpha = 1;
   pen.globalCompositeOperation = "source-over";
   pen.fillStyle = theme.page;
-  if (markFor(cell) === "hatching") return;
+  if (Math.min(cell.rows, cell.columns) < SMALLEST_RULED) return;
   const thickness = Math.max(Math.floor(scale), 1);
   const edge = (k, size) => Math.round(k * size - thickness / 2);
   for (let i = 1; i < rows.length; i++) pen.fillRect(0, edge(i, height), canvas.width, thickness);

@@ -53,8 +53,8 @@ function traces(points) {
 }
 
 function layout({ points, ticks }) {
-  const left = Math.max(0, ...ticks.map(([, text]) => widthOf(text))) + 22;
   const labelWidth = Math.max(0, ...points.map(({ label }) => widthOf(label)));
+  const left = Math.max(labelWidth / 2 + 12, ...ticks.map(([, text]) => widthOf(text) + 22));
   const right = labelWidth / 2 + 12;
   const [first, last] = [points[0]?.step ?? 0, points.at(-1)?.step ?? 1];
   const stepsApart = ((labelWidth + 16) * (last - first)) / (plot.offsetWidth - left - right);

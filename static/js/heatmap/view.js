@@ -4,9 +4,9 @@
 import { $, SIDES, bySide, clamp, element } from "../page.js";
 import { oneAtATime } from "../sheet/requests.js";
 import { THEMES, cellsFigure, hasRoomForNumbers, markFor, paintMarks } from "./cells.js";
-import { LABEL_GAP, frameFor, labelStep } from "./frame.js";
+import { LABEL_GAP, LINE_HEIGHT, frameFor, labelStep } from "./frame.js";
 import { placesIn } from "./model.js";
-import { shortener, widthOf } from "./shorten.js";
+import { shortener, widthOf, wrapped } from "./shorten.js";
 
 const BEYOND = 0.75; // How many screens a tile reaches past the view.
 const BEYOND_WITH_NUMBERS = 0.3; // Each number is an element, and takes time.
@@ -177,11 +177,22 @@ function drawLabels() {
   highlight(highlighted);
 }
 
+/** A tall row's label takes a second line before it gives up a word. */
+function fitted(side, label, room) {
+  if (side === "rows" && frame.cell.rows > 2 * LINE_HEIGHT) {
+    for (const text of [label, shorten.rows(label, 1.6 * room)]) {
+      const lines = wrapped(text, room);
+      if (lines.length <= 2 && lines.every((line) => widthOf(line) <= room)) return lines.join(" \n");
+    }
+  }
+  return shorten[side](label, room);
+}
+
 function labelAt(side, place) {
   const { id, label } = map.lines[side][place];
   if (!label) return undefined;
   const room = side === "rows" ? frame.margin.columns - 2 * LABEL_GAP + 1 : (frame.slantRoom ?? widthOf(label));
-  const made = element(id ? "span" : "b", { textContent: id ? shorten[side](label, room) : label });
+  const made = element(id ? "span" : "b", { textContent: id ? fitted(side, label, room) : label });
   made.dataset.id = id;
   made.style.setProperty("--place", place);
   return made;
