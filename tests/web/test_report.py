@@ -33,7 +33,7 @@ def test_the_report_has_every_cell_and_no_link(server):
     cells = section(page, "table")
     assert len(re.findall(r"≈ [\d,]+†? +\([\d,]+ to [\d,]+\)", cells)) == sum(map(sum, table["estimated"]))
     assert all(f"{value:,.0f}" in cells for row in body["values"] for value in row if value)
-    assert cells.count(body["rows"][0]) == page.count('<table class="cells">') > 1
+    assert cells.count(body["rows"][0]) == page.count('<table class="cells"') > 1
     assert page.count("h.01") == sum(map(sum, table["estimated"]))
 
 

@@ -8,6 +8,7 @@ from ..bridge import formats, sheets
 from ..parts.grid import letters
 
 PAGE_PIXELS = 700  # Across A4 or Letter, inside the margins.
+_SCREEN_SCALE = 1.2
 
 
 class PrintedCell(NamedTuple):
@@ -30,6 +31,7 @@ class Band(NamedTuple):
     """Every row of some columns."""
 
     label_percent: int  # The labels' share of the width.
+    cell_pixels: int  # What a cell needs on a screen, where type is larger than in print.
     columns: list[PrintedLine]
     rows: list[tuple[PrintedLine, list[PrintedCell]]]
 
@@ -77,6 +79,7 @@ def bands(block: sheets.Block, cells: list[list[PrintedCell]]) -> list[Band]:
     return [
         Band(
             round(100 * label / PAGE_PIXELS),
+            round(_SCREEN_SCALE * width),
             columns[run.start : run.stop],
             [(row, line[run.start : run.stop]) for row, line in zip(rows, cells, strict=True)],
         )

@@ -22,7 +22,7 @@ const { light } = THEMES;
 /** The sizes of the picture's parts, in pixels. */
 function measure(map, area, lines, notes) {
   const count = bySide((side) => lines[side].length);
-  const isSmall = count.rows <= 24 && count.columns <= 16;
+  const isSmall = count.rows <= 24 && count.columns <= 18;
   const type = isSmall ? 13 : LABEL_PIXELS;
   const longest = bySide((side) =>
     lines[side].reduce((most, { label }) => Math.max(most, widthOf(label, type, 500)), 0),
