@@ -137,7 +137,9 @@ def test_a_finger_pans_and_two_zoom(visit, links):
 def test_a_short_label_keeps_what_tells_it_apart_and_more_room_gives_it_whole(server, visit):
     body = generated(40, 30)
     start = "The Agricultural and Mechanical University of Texas at "
-    body["rows"][:4] = [f"{start}{town}, {campus} Campus" for town in ("Austin", "Dallas") for campus in ("North", "South")]
+    body["rows"][:4] = [
+        f"{start}{town}, {campus} Campus" for town in ("Austin", "Dallas") for campus in ("North", "South")
+    ]
     sheet = opened(visit, server.create(body)[0])
     shown = labels_in_view(sheet)[:4]
     assert all("…" in label for label in shown)
