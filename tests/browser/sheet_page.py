@@ -114,7 +114,8 @@ class SheetPage:
         return self.page.evaluate("""() => [...document.querySelector("#grid").rows]
             .filter(row => !row.cells[0].matches(".spare"))
             .map(row => [...row.cells].filter(cell => !cell.matches(".spare"))
-                .map(cell => cell.dataset.estimate ? "" : cell.textContent).join(",")).join(" / ")""")
+                .map(cell => cell.matches("[data-estimate]:not(.limit)") ? "" : cell.textContent).join(","))
+            .join(" / ")""")
 
     def estimates(self):
         cells = self.settled().page.locator("[role=gridcell][data-estimate]")
