@@ -45,6 +45,10 @@ class Limit(NamedTuple):
         """Whether the value is one that it allows."""
         return self.at_least < value < self.at_most if self.is_strict else self.at_least <= value <= self.at_most
 
+    def reaches(self, lower: float, upper: float) -> bool:
+        """Whether it allows any value from `lower` to `upper`."""
+        return self.holds(lower) or self.holds(upper) or (lower < self.at_most and self.at_least < upper)
+
 
 def parse_limit(text: str, read_number: Callable[[str], Entry]) -> Limit | None:
     """The limit that `text` is written as, faulty or not. Its dashes and digits must be ASCII."""

@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from ..estimate import MAX_CELLS, Accuracy
-from ..formats import ABSENT, ANY_DECIMALS, Mark, Style, counted
+from ..formats import ABSENT, ANY_DECIMALS, Mark, Style, counted, limit_of
 from .axis import SIDES
 from .block import Block
 from .estimates import Estimates
@@ -184,9 +184,30 @@ def _limits(table: Table) -> list[str]:
     if table.limits:
         example = entry_name(table, next(iter(table.limits.values())))
         notes.append(f"Estimates keep to the limits in {counted(len(table.limits), 'cell')}, such as {example}.")
+    lower = -math.inf if table.settings.lower is None else table.settings.lower
+    upper = math.inf if table.settings.upper is None else table.settings.upper
+    for key, text in table.limits.items():
+        if (ends := limit_of(text)) and not ends.reaches(lower, upper):
+            cell = f"{entry_name(table, text)} at {cell_name(table, key)}"
+            notes.append(f"{cell} cannot lie within the bounds that are set under Methods. Change one of the two.")
+            break
+    if count := _limits_beside_numbers(table):
+        notes.append(f"A cell with numbers leaves out its answers that are only limits: {count:,} in all.")
     if table.withheld:
         limit = table.settings.withheld_as_written
         notes.append(f"Every {'other ' * bool(table.limits)}gap is taken to be withheld for being {limit}.")
     elif table.settings.withheld:
         notes.append(f"The limit of all gaps is not applied: the table has more than {MAX_CELLS:,} cells.")
     return notes
+
+
+def _limits_beside_numbers(table: Table) -> int:
+    """How many lines hold a limit in a cell, of one layer, in which another line holds a number."""
+    records = table.records
+    ids = [line for line, text in records.texts.items() if limit_of(text)] if records else []
+    if not (records and ids):
+        return 0
+    lines = records.lines
+    places = np.column_stack([lines["row"], lines["column"], records.codes[:, : len(records.layers)]])
+    cell = np.unique(places, axis=0, return_inverse=True)[1].ravel()
+    return int(np.isin(cell[np.isin(lines["id"], ids)], cell[~np.isnan(lines["value"])]).sum())

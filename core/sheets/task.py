@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import compress
 from typing import Any
@@ -17,6 +17,8 @@ from .axis import Indices, Side, locate
 from .table import Table
 
 _LINES_AS_A_CELL = 4  # Lines are combined before they are fitted.
+
+_COMBINED: dict[str, Callable[[Floats, int], Floats]] = {"mean": np.mean, "median": np.median, "sum": np.sum}
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,10 +157,15 @@ def _texts(table: Table, row_ids: Indices, column_ids: Indices) -> tuple[Indices
 
 
 def _own_limits(table: Table, cells: Indices, texts: Sequence[Text]) -> Floats:
-    """(limits, dimensions + 2): each cell that holds a limit, and the two ends."""
+    """(limits, dimensions + 2): each cell that holds limits, and the two ends. Those of several answers combine."""
     limits = {text: limit_of(reread(text, table.settings.decimal)) for text in set(texts)}
     ends = np.array([limit[:2] for text in texts if (limit := limits[text])]).reshape(-1, 2)
-    return np.column_stack([cells[[limits[text] is not None for text in texts]], ends])
+    cells = cells[[limits[text] is not None for text in texts]]
+    distinct, cell, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
+    if len(distinct) == len(cells):
+        return np.column_stack([cells, ends])
+    groups = np.split(ends[np.argsort(cell.ravel(), kind="stable")], np.cumsum(counts)[:-1])
+    return np.column_stack([distinct, [_COMBINED[table.settings.statistic](group, 0) for group in groups]])
 
 
 def _limits_of_gaps(table: Table, row_ids: Indices, column_ids: Indices) -> Floats:

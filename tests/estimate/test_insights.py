@@ -214,3 +214,8 @@ def test_the_documented_example_runs_and_gives_what_it_says():
     result, ranking = made["result"], made["ranking"]
     assert (result.suspects(), result.implied()) == ([(4, 1)], [pytest.approx(49, abs=1)])
     assert (ranking.index[0], ranking.tied) == (3, 1)
+
+
+def test_collect_next_takes_one_of_two_gaps_that_a_total_ties_together(fill):
+    result = fill(",A,B,C,Total / a,10,20,30,60 / b,11,21,29,61 / c,9,18,31,58 / d,12,,,67 / e,10,19,,")
+    assert sorted(row for row, _ in result.collect_next(2)) == [3, 4]

@@ -8,6 +8,7 @@ import pytest
 
 from core import complete
 from tests.support import run_command
+from tests.web.test_tabs import finished
 
 TABLE = """School,Law,Art,Math,Music
 North,70000,50000,80000,41000
@@ -113,3 +114,35 @@ def test_limits_pasted_into_a_blank_sheet_are_no_labels(server):
     block = {"text": "<5\t<5\n<5\t7\n<5\t9", "height": 1, "width": 1, "decimal": ""}
     edit(server, url, kind="paste", rows=[1, 2, 3], columns=[9, 10], **block)
     assert server.entered(url) == ["Row 1,<5,<5", "Row 2,<5,7", "Row 3,<5,9"]
+
+
+def test_a_limit_that_the_bounds_rule_out_is_pointed_out(server, url):
+    server.set(url, upper=150_000)
+    assert any("“>150k” at West / Math cannot lie within the bounds" in note for note in server.table(url)["notes"])
+
+
+def test_several_answers_that_are_limits_combine_and_those_beside_numbers_are_counted(server):
+    answers = [f"{school},{major},{pay}" for school in "ABC" for major in "xy" for pay in (40_000, 52_000, 47_000)]
+    answers = ["A,x,20-30k", "A,x,80-90k", *answers[3:], "B,y,>150k"]
+    table = server.table(create(server, "\n".join(["school,major,pay", *answers])))
+    assert 50_000 <= table["low"][0][0] <= table["high"][0][0] <= 60_000
+    assert "A cell with numbers leaves out its answers that are only limits: 1 in all." in table["notes"]
+
+
+def test_the_kind_of_totals_and_the_shape_are_said_and_can_be_changed(server, tmp_path):
+    text = ",A,B,C,Total\na,10,20,30,60\nb,11,21,29,61\nc,9,18,31,58\nd,12,22,33,67\ne,10,20,,90"
+    url = create(server, text)
+    assert server.table(url)["values"][4][2] == pytest.approx(60)
+    assert "It follows from the total." in server.http.get(f"{url}/cell?row=5&column=8").text
+    assert "It follows from the total." in finished(server, f"{url}/why?row=5&column=8")
+    assert "<b>include the gaps</b>" in finished(server, f"{url}/methods")
+    server.http.post(f"{url}/settings", json={"totals": "known-only", "shape": "none"}).raise_for_status()
+    value = server.table(url)["values"][4][2]
+    assert value < 40
+    assert "<b>sum the known cells only</b>" in finished(server, f"{url}/methods")
+    (tmp_path / "sums.csv").write_text(text)
+    written = run_command(
+        "fill", tmp_path / "sums.csv", "--totals", "known-only", "--shape", "none", "--format", "json"
+    )
+    assert json.loads(written.stdout)["values"][4][2] == value
+    assert "include-gaps" in server.http.post(f"{url}/settings", json={"totals": "some"}).text

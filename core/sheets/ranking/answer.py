@@ -130,7 +130,7 @@ def _within_line(
     if ranking.estimated.any():
         entries = _with_chances(entries, ranking)
     explanation = f"The {listed.many} differ in unit, so each cell is ranked by how it stands in its own."
-    sentence = _verdict(question, estimates, ranking, entries)
+    sentence = _verdict(question, estimates, ranking, entries, is_one_unit)
     return Answer(question, sentence, entries, len(ranking.index), "" if is_one_unit else explanation, shown)
 
 
@@ -162,7 +162,9 @@ def _with_chances(entries: list[RankedEntry], ranking: Ranking) -> list[RankedEn
     ]
 
 
-def _verdict(question: Question, estimates: Estimates, ranking: Ranking, entries: list[RankedEntry]) -> str:
+def _verdict(
+    question: Question, estimates: Estimates, ranking: Ranking, entries: list[RankedEntry], is_one_unit: bool = True
+) -> str:
     """An entered value is only ever the highest entered: another measurement might not be."""
     first = entries[0]
     name = shortened(first.label)
@@ -177,7 +179,9 @@ def _verdict(question: Question, estimates: Estimates, ranking: Ranking, entries
         extreme = "lowest" if question.lowest_first else "highest"
         equals = int((ranking.values == ranking.values[0]).sum())
         sentences = [f"{name} has the {extreme} entered value."]
-        if equals > 1:
+        if not is_one_unit:
+            sentences = [f"{name}, as entered, stands {extreme} among its own kind."]
+        elif equals > 1:
             others = label(1) if equals == 2 else f"{equals - 1:,} others"
             sentences = [f"{name} shares the {extreme} entered value with {others}."]
         elif ranking.is_close[1]:
