@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .entries import UNITS, Entry, Number
+from .limits import MAX_MAGNITUDE
 
 BACKWARDS = "As a range it runs backwards: write the lower limit first."
 NO_WIDTH = "As a range it has two equal ends: write the number itself."
@@ -40,6 +41,11 @@ class Limit(NamedTuple):
     def fault(self) -> str:
         """Why it can be no limit, if so."""
         return BACKWARDS if self.at_least > self.at_most else NO_WIDTH if self.at_least == self.at_most else ""
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """For the fit, which takes an upper end of 0 in a table of amounts to mean exactly 0, as "<0" does not."""
+        return self.at_least, -1 / MAX_MAGNITUDE if self.is_strict and self.at_most == 0 else self.at_most
 
     def holds(self, value: float) -> bool:
         """Whether the value is one that it allows."""

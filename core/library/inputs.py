@@ -130,7 +130,7 @@ def _read_texts(values: Any) -> _ReadCells:
         elif entry == ABSENT:
             cells.absent[row, column] = True
         elif limit := limit_of(entry):
-            cells.limits.append((row, column, limit.at_least, limit.at_most))
+            cells.limits.append((row, column, *limit.ends))
         elif entry and hasattr(values, "columns"):
             raise InputError(
                 f"The column {values.columns[column]!r:.40} holds {entry.text!r:.40}. {entry.reason} "

@@ -44,10 +44,10 @@ def summed(block: Block) -> Sum:
     total = float(values[is_summed].sum())
     passed_over = int((has_number & ~is_summed).sum())
     remark = f"Without {passed_over:,} in totals or left out." if passed_over else ""
-    if not is_estimated.any():
+    low, high = total + (_errors(block, is_estimated) if is_estimated.any() else np.zeros(2))
+    if low == high:
         figures = {"Sum": (style.estimate(total, total, total), ""), "Mean": (style.roughly(total / count, 6), "")}
-        return Sum(words, figures, remark=remark)
-    low, high = total + _errors(block, is_estimated)
+        return Sum(words, figures, bool(is_estimated.any()), remark)
     figures = {}
     for name, divisor in (("Sum", 1), ("Mean", count)):
         numbers = total / divisor, low / divisor, high / divisor

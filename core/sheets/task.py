@@ -159,7 +159,7 @@ def _texts(table: Table, row_ids: Indices, column_ids: Indices) -> tuple[Indices
 def _own_limits(table: Table, cells: Indices, texts: Sequence[Text]) -> Floats:
     """(limits, dimensions + 2): each cell that holds limits, and the two ends. Those of several answers combine."""
     limits = {text: limit_of(reread(text, table.settings.decimal)) for text in set(texts)}
-    ends = np.array([limit[:2] for text in texts if (limit := limits[text])]).reshape(-1, 2)
+    ends = np.array([limit.ends for text in texts if (limit := limits[text])]).reshape(-1, 2)
     cells = cells[[limits[text] is not None for text in texts]]
     distinct, cell, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
     if len(distinct) == len(cells):
@@ -182,4 +182,4 @@ def _limits_of_gaps(table: Table, row_ids: Indices, column_ids: Indices) -> Floa
     is_gap[np.isin(row_ids, table.spare("rows"))] = False
     is_gap[:, np.isin(column_ids, table.spare("columns"))] = False
     gaps = np.argwhere(is_gap)
-    return np.column_stack([gaps, np.tile(table.withheld[:2], (len(gaps), 1))])
+    return np.column_stack([gaps, np.tile(table.withheld.ends, (len(gaps), 1))])

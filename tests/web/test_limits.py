@@ -133,7 +133,9 @@ def test_the_kind_of_totals_and_the_shape_are_said_and_can_be_changed(server, tm
     text = ",A,B,C,Total\na,10,20,30,60\nb,11,21,29,61\nc,9,18,31,58\nd,12,22,33,67\ne,10,20,,90"
     url = create(server, text)
     assert server.table(url)["values"][4][2] == pytest.approx(60)
-    assert "It follows from the total." in server.http.get(f"{url}/cell?row=5&column=8").text
+    said = server.http.get(f"{url}/cell?row=5&column=8").text
+    assert "It follows from the total." in said
+    assert "likely" not in said
     assert "It follows from the total." in finished(server, f"{url}/why?row=5&column=8")
     assert "<b>include the gaps</b>" in finished(server, f"{url}/methods")
     server.http.post(f"{url}/settings", json={"totals": "known-only", "shape": "none"}).raise_for_status()
@@ -146,3 +148,8 @@ def test_the_kind_of_totals_and_the_shape_are_said_and_can_be_changed(server, tm
     )
     assert json.loads(written.stdout)["values"][4][2] == value
     assert "include-gaps" in server.http.post(f"{url}/settings", json={"totals": "some"}).text
+
+
+def test_below_zero_is_negative_in_a_table_of_amounts(server, url):
+    server.write(url, "Lake", "Art", "<0").raise_for_status()
+    assert server.table(url)["values"][4][1] < 0

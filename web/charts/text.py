@@ -24,7 +24,9 @@ def cell_text(cell: formats.Cell, style: formats.Style) -> CellText:
         return CellText(unescape(limit), "<br>".join(filter(None, [limit, "No estimate", escape(reason or "")])))
     figure = style.estimate(value, low, high)
     hover = f"<b>about {figure}</b> estimated"
-    if low is not None and high is not None:
+    if cell.derivation:
+        hover += f"<br>{cell.derivation}"
+    if low is not None and high is not None and low < high:
         hover += f"<br>likely {style.span(value, low, high)} (90%)"
     if limit:
         hover += f"<br>entered as {limit}"

@@ -166,7 +166,7 @@ class Grid:
             rounded = "" if self.places is None else style.entered(entry)
             return GridCell(kind, formats.show_number(entry, style.decimal), formats.unrounded(entry), rounded=rounded)
         span = ""
-        if self.has_ranges and value is not None and low is not None and high is not None:
+        if self.has_ranges and value is not None and low is not None and high is not None and low < high:
             span = style.span(value, low, high)
         if entry == formats.ABSENT:
             return GridCell("absent", entry.text, entry.reason)

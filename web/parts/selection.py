@@ -16,6 +16,7 @@ class Selection:
     span: str = ""
     sentences: tuple[str, ...] = ()
     limit: str = ""  # As it was written.
+    is_exact: bool = False  # Other cells determine the estimate.
     measured: Measurement | None = None
     facts: str = ""
 
@@ -101,8 +102,10 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
         span = ""
         sentences = [*fit.estimates.model.notes[-1:], sentences[1]]
     else:
-        span = style.span(value, low, high)
+        span = "" if derivation and low == high else style.span(value, low, high)
     if fit.running:
         sentences.append("Being estimated afresh…")
     kind = "weak" if reason else "estimate"
-    return Selection(name, kind, style.estimate(value, low, high), span, tuple(sentences), limit)
+    return Selection(
+        name, kind, style.estimate(value, low, high), span, tuple(sentences), limit, bool(derivation) and not span
+    )

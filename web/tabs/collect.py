@@ -14,6 +14,7 @@ from .exploration import Exploration, chosen, selected
 _PICKS = 10
 _QUICK_SECONDS = 0.25
 _MOST_MARKED = 200
+_NO_GAIN = 1e-6  # As of a gap that those before it and a total determine.
 _SETTLE = "settle-"  # And the kind of ranking.
 
 
@@ -37,7 +38,7 @@ def collecting(sheet: Exploration) -> dict[str, Any]:
         "aim": aim,
         "is_settling": aim.startswith(_SETTLE),
         "job": job,
-        "picks": list(_picks(sheet, job.result or [])),
+        "picks": list(_picks(sheet, [pick for pick in job.result or [] if pick.gain > _NO_GAIN])),
     }
 
 
