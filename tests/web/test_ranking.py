@@ -94,3 +94,18 @@ def test_closest_is_on_the_card_with_the_best_bold_figure(server):
     cards = page.split('class="method"')[1:]
     figures = [float(re.search(r"<b>([\d,]+)", card)[1].replace(",", "")) for card in cards]
     assert [">Closest<" in card for card in cards] == [figure == min(figures) for figure in figures]
+
+
+def test_the_csv_and_a_selections_sum_are_of_the_chosen_layer(server):
+    lines = [
+        f"{school},{major},{degree},{40_000 + 1000 * i * (-1) ** k + 3000 * j + 9000 * k}"
+        for i, school in enumerate("ABCD")
+        for j, major in enumerate("xyz")
+        for k, degree in enumerate(["BA", "MA"])
+    ]
+    file = {"file": ("pay.csv", "\n".join(["school,major,degree,pay", *lines]))}
+    url = server.http.post("/api/sheets?layers=degree", files=file).json()["edit_url"]
+    for degree, order, total in [("BA", "DCBA", "166,000"), ("MA", "ABCD", "190,000")]:
+        written = server.http.get(f"{url}/ranking.csv?rank=column&layer.degree={degree}").text
+        assert [line["school"] for line in csv.DictReader(written.splitlines())] == list(order)
+        assert total in server.http.get(f"{url}/cell?rows=0-3&columns=0-0&layer.degree={degree}").text
