@@ -136,6 +136,7 @@ def test_a_viewer_sees_nothing_of_an_earlier_fit_even_after_a_restart(own_server
     body = generated(400, 60, known=0.9)
     body["rows"][0] = "Total"
     body["values"][1][0] = 7654321
+    body["values"][0] = [sum(filter(None, column)) for column in zip(*body["values"][1:], strict=True)]
     edit_url, view_url = server.create(body)
     server.table(edit_url)
     eventually(lambda: "data-estimate" in server.http.get(edit_url).text)
@@ -146,7 +147,7 @@ def test_a_viewer_sees_nothing_of_an_earlier_fit_even_after_a_restart(own_server
         assert "data-estimate" in server.http.get(edit_url).text  # The earlier fit is at hand.
         shown = everything_shown(server, routes, view_url)
         assert 'aria-label="Estimating"' in shown
-        for hidden in ("data-estimate", "7,654,321", "7654321", "typically off", "read as a total"):
+        for hidden in ("data-estimate", "7,654,321", "7654321", "typically off", "is a total", "a total, and kept"):
             assert hidden not in shown
         server.stop()
         server.start()

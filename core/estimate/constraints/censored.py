@@ -15,7 +15,7 @@ from scipy.special import boxcox, inv_boxcox, log_ndtr
 from ..numerics.arrays import Floats
 from ..numerics.marginals import RANGE_SCORE, truncated
 from ..numerics.runtime import Progress
-from ..numerics.triplets import Triplets
+from ..numerics.triplets import SAMPLE_SIZE, Triplets
 
 _POWERS = np.array([-0.5, 0, 0.5, 1])
 _TRIAL_ROUNDS = 6
@@ -53,6 +53,11 @@ def fit_censored(cells: Triplets, limits: Floats, mixed_units: bool, progress: P
 
 def _best_power(cells: Triplets, ends: Floats, mixed_units: bool, progress: Progress) -> float:
     """The mean of the powers, each weighted by how well it explains the cells."""
+    if len(cells) > SAMPLE_SIZE:  # Some whole lines of the longer side tell it as well.
+        longer = max(cells.rows, cells.columns, key=lambda lines: lines.length)
+        kept = cells.with_values(np.arange(len(cells), dtype=float)).sample(longer).values.astype(np.intp)
+        cells = cells.take(kept)
+        ends = ends[:, kept]
     is_open_above = np.isposinf(ends[1])
     is_open_below = np.isneginf(ends[0])
     powers = _POWERS[1:] if is_open_above.any() else _POWERS  # A negative power has no room for a long upper tail.

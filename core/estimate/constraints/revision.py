@@ -15,7 +15,7 @@ from ..observations import Observations
 from ..settings import Settings
 from ..structure import Reason
 from ..structure.relations import Relations
-from ..structure.shapes import Order
+from ..structure.shapes import Order, Pairing
 from .chains import Chains
 from .equations import Equations
 from .gaps import CellValues, ConstrainedGaps, Ties, representatives
@@ -64,29 +64,35 @@ def revise(
         revision.limit(trusted, censored, unlimited)
         if revision.bind(second_opinion) or not kept:
             break
-    gaps = revision.result(_copies(observations, fitted, relations))
+    gaps = revision.result(_copies(observations, fitted, trusted, relations.pairing))
     determined = int((gaps.shown.reasons == Reason.FROM_TOTAL).sum())
     return Outcome(gaps, revision.unmet, revision.is_cut, determined, kept)
 
 
-def _copies(observations: Observations, fitted: Observations, relations: Relations) -> CellValues:
-    """The gaps that repeat their mirror image, and those of a diagonal that is constant or blank."""
-    pairing = relations.pairing
-    cells = fitted.triplets() if pairing else fitted.triplets().take(np.empty(0, np.intp))
-    rows, columns = cells.positions
-    values = cells.values
-    reasons = np.full(len(values), Reason.FROM_MIRROR, np.uint8)
-    if pairing and pairing.diagonal is not None:
-        paired = np.flatnonzero(pairing.column_of_row >= 0)
-        rows = np.append(rows, paired)
-        columns = np.append(columns, pairing.column_of_row[paired])
-        values = np.append(values, np.full(len(paired), pairing.diagonal))
-        reason = Reason.DIAGONAL if np.isnan(pairing.diagonal) else Reason.FROM_DIAGONAL
-        reasons = np.append(reasons, np.full(len(paired), reason, np.uint8))
-    kept = np.lexsort((columns, rows))
-    is_taken = observations.cells.find(rows, columns)[0] | observations.absent_cells.find(rows, columns)[0]
-    kept = kept[~is_taken[kept]]
-    return CellValues(CellSet.of(rows[kept], columns[kept], observations.shape), values[None, kept], reasons[kept])
+def _copies(
+    observations: Observations, fitted: Observations, trusted: Observations, pairing: Pairing | None
+) -> CellValues:
+    """The gaps that repeat their mirror image or the diagonal, and the cells that stay blank whatever lies opposite."""
+    width = len(observations.columns)
+    # Keys, values and a reason. A cell takes the first that names it.
+    found: list[tuple[Indices, Floats | float, Reason]] = [(np.empty(0, np.intp), np.nan, Reason.NONE)]
+    if pairing:
+        entered = observations.cells.keys
+        found.append((observations.absent_cells.keys, np.nan, Reason.ABSENT))
+        if pairing.is_symmetric:
+            # An entered cell would otherwise be read as the gap opposite, where a typo was left out of the fit.
+            rows, columns, _ = pairing.opposite(observations.row_codes, observations.column_codes)
+            found.append((entered[~trusted.cells.find(rows, columns)[0]], np.nan, Reason.NONE))
+            is_copy = ~np.isin(fitted.cells.keys, entered)
+            found.append((fitted.cells.keys[is_copy], fitted.values[is_copy], Reason.FROM_MIRROR))
+        if pairing.diagonal is not None:
+            paired = np.flatnonzero(pairing.column_of_row >= 0)
+            reason = Reason.DIAGONAL if np.isnan(pairing.diagonal) else Reason.FROM_DIAGONAL
+            found.append((paired * width + pairing.column_of_row[paired], pairing.diagonal, reason))
+    keys, first = np.unique(np.concatenate([keys for keys, _, _ in found]), return_index=True)
+    values = np.concatenate([np.broadcast_to(values, len(keys)) for keys, values, _ in found])
+    reasons = np.concatenate([np.full(len(keys), reason, np.uint8) for keys, _, reason in found])
+    return CellValues(CellSet.of(keys // width, keys % width, observations.shape), values[None, first], reasons[first])
 
 
 class _Revision:

@@ -36,7 +36,10 @@ class Words:
             kinds = {total.is_mean for total in chosen}
             kind = "totals and averages" if len(kinds) == 2 else "averages" if True in kinds else "totals"
             what = f"is {'an average' if True in kinds else 'a total'}" if is_one else f"are {kind}"
-            names = _listing([self._label(total.side, total.line) for total in chosen])
+            labels = [self._label(total.side, total.line) for total in chosen]
+            names = _listing(labels)
+            if len(labels) == 2 and labels[0] == labels[1]:
+                names = f"The row and the column {names}"
             it = "it" if is_one else "them"
             if includes_gaps:
                 notes.append(f"{names} {what}, taken to include the gaps, so the estimates agree with {it}.")

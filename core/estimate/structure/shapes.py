@@ -203,12 +203,12 @@ def _tested_product(side: Side, cells: Triplets, lines: Indices) -> Product | No
     table = table[:, (table > 0).all(0)]
     logs = np.log(table)
     factors = logs[2] - logs[0] - logs[1]
-    rounding = np.minimum(sum(resolution(row) / 2 / row for row in table), 0.02) + 1e-9
+    rounding = sum(resolution(row) / 2 / row for row in table)
     # Percentages and thousands give a power of ten, which is surer than any estimate of it.
     decade = np.log(10) * np.round(np.median(factors) / np.log(10))
-    for factor, fewest in ((decade, 3), (np.median(factors), 6)):
+    for factor, fewest, most in ((decade, 3, 0.02), (np.median(factors), 6, 0.003)):
         misfits = np.abs(factors - factor)
-        holds = misfits <= rounding
+        holds = misfits <= np.minimum(rounding, most) + 1e-9
         if holds.sum() < max(fewest, 0.9 * len(holds) - 0.5):
             continue
         slack = float(misfits.max(where=holds & (misfits > 1e-9), initial=0))

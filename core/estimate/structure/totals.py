@@ -22,9 +22,9 @@ from .candidates import Candidate
 
 MOST_VALUES_FOR_RUNS = 1_000_000  # In a larger table, the order of the lines is not looked at.
 _SUMS = "total|totals|totale|totaal|sub-?totals?|sum|summe|gesamt|insgesamt|razem|ogółem|итого|всего|합계"
-_NAMES = rf"\b(?:{_SUMS}|average|avg|mean)\b|合计|总计|合計|總計|总和|小计|小計|平均"
-_SAYS_SO = re.compile(_NAMES, re.IGNORECASE)
-_HINTS = re.compile(rf"{_NAMES}|\b(?:overall|all(?! other))\b")
+_SAYS_SUM = re.compile(rf"\b(?:{_SUMS})\b|合计|总计|合計|總計|总和|小计|小計", re.IGNORECASE)
+_SAYS_MEAN = re.compile(r"\b(?:average|avg|mean)\b|平均", re.IGNORECASE)
+_HINTS = re.compile(rf"{_SAYS_SUM.pattern}|{_SAYS_MEAN.pattern}|\b(?:overall|all(?! other))\b")
 _NAMES_A_SUM = re.compile(rf"\W*(?:(?:grand|row|column) )?(?:{_SUMS}|合计|总计|合計|總計)\W*(?:\(.*\))?", re.IGNORECASE)
 _UNNAMED = re.compile(r"(?:Row|Column) \d+")
 _MANY_ROWS = 200
@@ -62,7 +62,10 @@ def find_totals(observations: Observations, assumption: str = "auto") -> list[To
             includes_gaps = _count_gaps(totals, cells) if assumption == "auto" else assumption == "include-gaps"
             if includes_gaps and assumption == "auto" and cells.values.all():
                 # No gap is likely to hold the table's only 0. That total is more likely out of date.
-                totals = [replace(each, contradicted=np.union1d(each.contradicted, each.skipping)) for each in totals]
+                totals = [
+                    each if each.is_mean else replace(each, contradicted=np.union1d(each.contradicted, each.skipping))
+                    for each in totals
+                ]
             found += [replace(total, includes_gaps=includes_gaps) for total in totals]
     return found
 
@@ -95,6 +98,9 @@ class _Search:
         hopefuls = np.flatnonzero(self._may_be_total)
         labels = [self.labels[row].lower() for row in hopefuls.tolist()]
         self.is_named[hopefuls] = [_HINTS.search(label) is not None for label in labels]
+        # A row with a name and no value may be a part. A spare one is not.
+        empty = np.flatnonzero(~self._is_used) if self.is_named.any() else hopefuls[:0]
+        self._empty = np.array([row for row in empty if not _UNNAMED.fullmatch(self.labels[row])], np.intp)
         self._found: dict[int, Total] = {}
         self._failures = 0
 
@@ -104,10 +110,18 @@ class _Search:
             return []
         sample = self.cells.fullest_columns(int(np.clip(400_000 // self.cells.rows.length, 3, _SAMPLED_COLUMNS)))
         rows = self._rows
-        while found := self._best(self._inner(rows, sample)) or self._best(self._outer(rows, sample)):
+        while found := self._round(rows, sample):
             gone = [total.parts if not total.is_mean else [total.line] for total in found]
             rows = rows[~np.isin(rows, np.concatenate(gone))]
         return [*self._found.values(), *self._with_empty_parts()]
+
+    def _round(self, rows: Indices, sample: Floats) -> list[Total]:
+        """The subtotals among the `rows`, or failing those the totals."""
+        inner = self._convincing(self._inner(rows, sample))
+        outer = self._convincing(self._outer(rows, sample))
+        # Where some parts are mostly 0 or blank, a total also equals the sum of the rest.
+        inner = [each for each in inner if not any(each.yields_to(rival) for rival in outer)]
+        return self._accept(inner or outer)
 
     def _inner(self, rows: Indices, sample: Floats) -> Iterator[Candidate]:
         """Candidates with some of the `rows` as their parts."""
@@ -128,7 +142,8 @@ class _Search:
         for head in self._rows[self._open_names(self._rows)]:
             others = rows[rows != head]
             leaves = self._rows[~self.is_named[self._rows] & ~np.isin(self._rows, list(self._found))]
-            for parts in (others[~self._open_names(others)], others, leaves):
+            plain = others[~self._open_names(others)]
+            for parts in (plain, others, leaves, np.append(plain, self._empty)):
                 if len(parts) > 1:
                     yield Candidate(int(head), parts)
                     yield Candidate(int(head), parts, is_mean=True)
@@ -137,8 +152,7 @@ class _Search:
         """Which of the rows have a telling name, and are not yet known to be totals."""
         return self.is_named[rows] & self._may_be_total[rows]
 
-    def _best(self, proposed: Iterable[Candidate]) -> list[Total]:
-        """Test the candidates, and accept the best supported ones that do not get in each other's way."""
+    def _convincing(self, proposed: Iterable[Candidate]) -> list["_Evidence"]:
         passed = []
         seen = set()
         for head, parts, is_mean in proposed:
@@ -152,6 +166,10 @@ class _Search:
                     passed.append(evidence)
                 else:
                     self._failures += not self.is_named[head]
+        return passed
+
+    def _accept(self, passed: list["_Evidence"]) -> list[Total]:
+        """Take the best supported ones that do not get in each other's way."""
         accepted = []
         taken = np.zeros(len(self.labels), bool)
         for evidence in sorted(passed, key=_Evidence.rank):
@@ -170,9 +188,9 @@ class _Search:
         named = np.flatnonzero(self.is_named & self._may_be_total)
         if self._found or len(named) != 1 or not _NAMES_A_SUM.fullmatch(self.labels[named[0]]):
             return []
-        empty = [row for row in np.flatnonzero(~self._is_used) if not _UNNAMED.fullmatch(self.labels[row])]
+        empty = self._empty
         parts = self._rows[self._rows != named[0]]
-        if not empty or len(parts) < 2:
+        if not len(empty) or len(parts) < 2:
             return []
         evidence = _Evidence(self, Candidate(int(named[0]), np.union1d(parts, empty)))
         return [evidence.total()] if evidence.leaves_room_for(len(empty)) else []
@@ -209,8 +227,9 @@ class _Evidence:
         )
         self._adds_up = self._is_whole & (self._misfits <= allowed)
         self._slack = float(self._misfits.max(where=self._adds_up & (self._misfits > self._exact), initial=0))
-        is_exact = self._adds_up.sum() > 2 and not self._slack and not candidate.is_mean
-        near = self._exact if is_exact else self._rounding
+        own_rounding = self._step / 2 * candidate.is_mean + self._exact
+        is_exact = self._adds_up.any() and (self._misfits <= own_rounding)[self._adds_up].all()
+        near = np.minimum(own_rounding, self._rounding) if is_exact else self._rounding
         self._skips = ~self._is_whole & (known > 0) & (self._misfits <= near)
 
         # A column of zeros says nothing, and nor does an unnamed row that merely repeats one value.
@@ -238,7 +257,8 @@ class _Evidence:
             is_exact = agreeing == 1 and self._known[self._agrees][0] > 1 and self._bits() >= _LEAST_BITS / 3
             if is_exact and not self._against and self._is_open.sum() < 3:
                 return True
-            is_plain = is_exact or bool(_SAYS_SO.search(self._search.labels[self._candidate.head]))
+            says_so = _SAYS_MEAN if self._candidate.is_mean else _SAYS_SUM
+            is_plain = is_exact or bool(says_so.search(self._search.labels[self._candidate.head]))
             return is_plain and 4 * self._against < self._is_open.sum() and self._error < (3 if is_exact else 1)
         if not agreeing or 4 * self._against > agreeing or (self._candidate.is_mean and self._is_one_of_a_kind()):
             return False
@@ -264,7 +284,11 @@ class _Evidence:
         """Sorts the better supported first."""
         error = 0 if self._agrees.any() else self._error
         lead = self._against - int(self._agrees.sum())
-        return lead, not self._is_named, error, len(self._candidate.parts), self._candidate.head
+        return lead, not self._is_named, error, -len(self._candidate.parts), self._candidate.head
+
+    def yields_to(self, rival: "_Evidence") -> bool:
+        """Whether the rival explains the same head at least as well."""
+        return self._candidate.head == rival._candidate.head and rival.rank() <= self.rank()
 
     def total(self) -> Total:
         """The candidate as a total."""

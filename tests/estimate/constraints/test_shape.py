@@ -60,6 +60,17 @@ def test_a_pair_of_gaps_has_one_estimate(sparse):
     assert ((found.low <= truth) & (truth <= found.high))[pairs].mean() >= 0.8
 
 
+def test_what_stands_opposite_a_typo_or_an_absent_cell_is_left_alone():
+    truth, _, towns = distances(12, 0)
+    table = (truth + 500).astype(object)
+    table[[1, 5], [2, 4]] *= 100
+    table[[6, 9], [7, 8]] = "does not exist"
+    found = solve(table, towns, towns)
+    assert "symmetric" in found.notes
+    assert np.isnan(found.model.predict(*found.cells).values).all()
+    assert (found.reason[[6, 9], [7, 8]] == Reason.ABSENT).all()
+
+
 def test_flows_are_not_symmetric_but_their_diagonal_stays_blank():
     _, table = amounts(8, 8, 0.2)
     np.fill_diagonal(table, GAP)
