@@ -28,7 +28,7 @@ def is_write() -> bool:
 
 def requested_host() -> str:
     """The name that the request was sent to, without its port."""
-    return (urlsplit(request.host_url).hostname or "").rstrip(".")
+    return (urlsplit(f"//{request.host}").hostname or "").rstrip(".")
 
 
 @blueprint.before_app_request

@@ -20,7 +20,7 @@ class Services:
         quota = storage.Quota(config.max_storage_gb * 1e9, config.max_sheets_per_minute)
         self.catalog = storage.Catalog(self._engine, quota)
         self.store = storage.Store(self._engine, quota)
-        self.inbox = storage.Inbox(self.store)
+        self.inbox = storage.Inbox(self.catalog, self.store)
         self.fits = jobs.Fits(storage.FitStore(self._engine, quota), config.max_fit_seconds, config.dask)
         self.reads = Reads()
         self.downloads = Downloads()

@@ -4,7 +4,7 @@ from .backup import back_up, restore_backup
 from .catalog import KEPT_DAYS, TOKEN_PATTERN, Catalog, Role, Sheet
 from .database import FILE_NAME, DatabaseError, open_database
 from .fit_store import FitStore
-from .inbox import Inbox
+from .inbox import Inbox, LinkEnded
 from .log import Change, State
 from .news import News, news_for
 from .quota import Quota, RateLimited, StorageFull
@@ -20,6 +20,7 @@ __all__ = [
     "DatabaseError",
     "FitStore",
     "Inbox",
+    "LinkEnded",
     "News",
     "Plan",
     "Quota",

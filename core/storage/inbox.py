@@ -6,37 +6,60 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 
+from cachetools import TTLCache
+
 from ..errors import InputError
 from ..sheets.edits.answers import RESPONDENTS
 from ..sheets.edits.draft import Draft
 from ..sheets.surveys import Intake, Submission
-from .catalog import Sheet
+from .catalog import Catalog, Sheet
 from .log import Change, Log, State
 from .quota import RateLimited
 from .store import Author, Store, new_change
 
 ANSWERS_PER_MINUTE = 2_000
+_TRUSTED_SECONDS = 0.5
+_GATHERING_SECONDS = 0.015  # Between commits, while answers crowd in. A commit costs as much as thirty answers in it.
+
+
+class LinkEnded(Exception):
+    """The answer link is closed or, if `is_gone`, no longer leads to a sheet."""
+
+    def __init__(self, is_gone: bool) -> None:
+        self.is_gone = is_gone
 
 
 @dataclass
 class _Waiting:
+    token: str
     submission: Submission
     outcome: Future[None] = field(default_factory=Future)
-    refusal: InputError | None = None
+    refusal: Exception | None = None
 
 
 class Inbox:
     """Each answer is a change of its own, with no author. None starts a fit: the pages that are open do that."""
 
-    def __init__(self, store: Store, per_minute: int = ANSWERS_PER_MINUTE) -> None:
+    def __init__(self, catalog: Catalog, store: Store, per_minute: int = ANSWERS_PER_MINUTE) -> None:
+        self._catalog = catalog
         self._store = store
         self._per_minute = per_minute
         self._lock = threading.Lock()
         self._waiting: dict[int, list[_Waiting]] = {}  # By the ids of the sheets that have a writer at work.
+        self._found: TTLCache[str, Sheet] = TTLCache(1_000, _TRUSTED_SECONDS)
+
+    def find(self, token: str) -> Sheet | None:
+        """The sheet of an answer link, as it was a moment ago. Each commit checks its link again."""
+        with self._lock:
+            sheet = self._found.get(token)
+        if sheet is None and (sheet := self._catalog.find("answer", token)):
+            with self._lock:
+                self._found[token] = sheet
+        return sheet
 
     def submit(self, sheet: Sheet, submission: Submission) -> None:
         """Return once it is on disk, or raise why it is not."""
-        waiting = _Waiting(submission)
+        waiting = _Waiting(sheet.token("answer"), submission)
         with self._lock:
             if sheet.id not in self._waiting:
                 threading.Thread(target=self._write, args=[sheet], name="saving answers").start()
@@ -47,7 +70,8 @@ class Inbox:
         while group := self._next_group(sheet):
             failure = None
             try:
-                self._store.change_together(sheet, partial(self._plan, group))
+                if admitted := self._admitted(group):
+                    self._store.change_together(sheet, partial(self._plan, admitted))
             except Exception as error:  # It is raised in each request that waits.
                 failure = error
             for waiting in group:
@@ -55,6 +79,17 @@ class Inbox:
                     waiting.outcome.set_exception(reason)
                 else:
                     waiting.outcome.set_result(None)
+            if len(group) > 1:
+                time.sleep(_GATHERING_SECONDS)
+
+    def _admitted(self, group: list[_Waiting]) -> list[_Waiting]:
+        """A closed link still lets people withdraw."""
+        sheets = {token: self._catalog.find("answer", token) for token in {waiting.token for waiting in group}}
+        for waiting in group:
+            sheet = sheets[waiting.token]
+            if sheet is None or not (sheet.takes_answers or waiting.submission.action == "withdraw"):
+                waiting.refusal = LinkEnded(is_gone=sheet is None)
+        return [waiting for waiting in group if waiting.refusal is None]
 
     def _next_group(self, sheet: Sheet) -> list[_Waiting]:
         with self._lock:

@@ -1,6 +1,7 @@
 """What a viewer can work out from a sheet of answers. Two sheets that differ in a hidden answer must look the same."""
 
 import itertools
+from functools import cached_property
 
 import numpy as np
 import pytest
@@ -27,8 +28,12 @@ class Survey(Desk):
             self.submit("add", last, None, row, column, layers, Number(float(value), 0))
         return last
 
+    @cached_property
+    def asking(self):
+        return self.catalog.take_answers(self.sheet, True)
+
     def submit(self, *fields):
-        storage.Inbox(self.store).submit(self.sheet, surveys.Submission(*fields))
+        storage.Inbox(self.catalog, self.store).submit(self.asking, surveys.Submission(*fields))
 
     def collect(self):
         self.store.change(self.sheet, lambda draft, _: surveys.start_collecting(draft), storage.Author())
@@ -287,15 +292,15 @@ def test_a_refused_answer_adds_no_label(survey, monkeypatch):
 
 
 def test_a_flood_meets_the_limit_of_a_minute(survey):
-    inbox = storage.Inbox(survey.store, per_minute=2)
+    inbox = storage.Inbox(survey.catalog, survey.store, per_minute=2)
     first, second, third = (
         surveys.Submission("add", at, None, "Nurse", "Junior", {}, Number(1.0)) for at in (91, 92, 93)
     )
-    inbox.submit(survey.sheet, first)
-    inbox.submit(survey.sheet, second)
+    inbox.submit(survey.asking, first)
+    inbox.submit(survey.asking, second)
     with pytest.raises(storage.RateLimited, match="2 answers a minute"):
-        inbox.submit(survey.sheet, third)
-    inbox.submit(survey.sheet, surveys.Submission("withdraw", 91))
+        inbox.submit(survey.asking, third)
+    inbox.submit(survey.asking, surveys.Submission("withdraw", 91))
 
 
 def test_a_ledger_is_backed_up_copied_and_purged(database, tmp_path):

@@ -7,10 +7,12 @@ from dataclasses import replace
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
-from flask import Blueprint, Response, abort, g, make_response, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, current_app, g, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Forbidden, NotFound
 
 from ..bridge import InputError, formats, sheets, storage
+from ..security import is_write
 from ..services import services
 from ..uploads import json_from
 
@@ -32,8 +34,16 @@ def _take_token(_endpoint: str | None, values: dict[str, Any] | None) -> None:
 @blueprint.before_request
 def _open_link() -> None:
     request.max_content_length = _MAX_BODY_BYTES
-    is_token = re.fullmatch(storage.TOKEN_PATTERN, g.answer_token)
-    g.sheet = (is_token and services().catalog.find("answer", g.answer_token)) or abort(404)
+    if not re.fullmatch(storage.TOKEN_PATTERN, g.answer_token):
+        abort(404)
+    g.sheet = (services().inbox.find(g.answer_token) or abort(404)) if is_write() else _sheet_now()
+
+
+@blueprint.errorhandler(storage.LinkEnded)
+def _link_ended(error: storage.LinkEnded) -> ResponseReturnValue:
+    if not (error.is_gone or _is_from_script()):
+        return _page(_new_key()), 403
+    return current_app.handle_user_exception(NotFound() if error.is_gone else Forbidden(_CLOSED))
 
 
 @blueprint.get("")
@@ -57,7 +67,7 @@ def show() -> Response:
 @blueprint.post("")
 def send() -> ResponseReturnValue:
     """From the form, or from a script as JSON."""
-    if request.is_json or request.get_data().lstrip().startswith(b"{"):
+    if _is_from_script():
         return _from_script("add"), 201
     form = request.form.to_dict()
     form["value"] = form.get("meant") or form.get("value", "")
@@ -67,8 +77,6 @@ def send() -> ResponseReturnValue:
         return _remembering(_back_to_form(withdrawn=""), _new_key())
     action: Action = "correct" if form.get("action") == "correct" else "add"
     has_answered = action == "correct"
-    if not g.sheet.takes_answers:
-        return _page(key, problem=_CLOSED), 403
     state = _state()
     try:
         layers = {name.removeprefix("layer."): text for name, text in form.items() if name.startswith("layer.")}
@@ -105,9 +113,12 @@ def withdraw() -> ResponseReturnValue:
     return "", 204
 
 
+def _is_from_script() -> bool:
+    """curl labels any body a form."""
+    return request.is_json or request.get_data().lstrip().startswith(b"{")
+
+
 def _from_script(action: Action) -> dict[str, str]:
-    if not g.sheet.takes_answers:
-        abort(403, _CLOSED)
     body = _body()
     key = _checked_key(body.get("key") or request.headers.get("Idempotency-Key") or (action == "add" and _new_key()))
     layers = body.get("layers") or {}
@@ -156,6 +167,10 @@ def _line_id(key: str) -> int:
     return int(g.sheet.signature(f"answer {key}", 12), 16) | 2**47
 
 
+def _sheet_now() -> storage.Sheet:
+    return services().catalog.find("answer", g.answer_token) or abort(404)
+
+
 def _state() -> storage.State:
     return services().store.state(g.sheet)
 
@@ -166,7 +181,8 @@ def _field_names(table: sheets.Table) -> list[str]:
 
 def _page(key: str, given: dict[str, str] | None = None, **parts: Any) -> Response:
     """The template gets no table, so it cannot show more than this."""
-    state = _state()
+    sheet = _sheet_now() if is_write() else g.sheet
+    state = services().store.state(sheet)
     settings = state.table.settings
     typical = formats.read_entry(settings.typical)
     page = render_template(
@@ -177,7 +193,7 @@ def _page(key: str, given: dict[str, str] | None = None, **parts: Any) -> Respon
         may_add_labels=settings.may_add_labels,
         threshold=state.threshold,
         choices=dict(zip(_field_names(state.table), surveys.choices_of(state.table), strict=True)),
-        is_open=g.sheet.takes_answers,
+        is_open=sheet.takes_answers,
         path=url_for(".show", answer_token=g.answer_token),
         key=key,
         given=given or {},

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
+from ...caching import cached_per_object
 from ...errors import InputError
 from ...formats import Line, Number, checked_text, match_labels, read_entry, shortened
 from ..axis import SIDES, is_given
@@ -54,6 +55,7 @@ class Submission:
     number: Number | None = None
 
 
+@cached_per_object
 def choices_of(table: Table) -> list[Choice]:
     """The row, the column, and then each layer."""
     names = ["" if name.lower() in SIDES else name for name in list(roles_of(table))[:2]]
