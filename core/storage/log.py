@@ -12,7 +12,7 @@ from cachetools import LRUCache, cached
 
 from ..caching import cached_per_object, cached_property
 from ..errors import InputError
-from ..sheets.edits.answers import RESPONDENTS
+from ..sheets.edits.answers import ANSWERED, RESPONDENTS
 from ..sheets.settings import LIFTED, THRESHOLD
 from ..sheets.steps import Step, replay
 from ..sheets.surveys import Ledger, digest_of, screened
@@ -83,6 +83,7 @@ class Summary(NamedTuple):
     summary: str
     first: int
     changes: int = 1
+    answers: int = 0  # How many of them added one.
 
 
 @dataclass(frozen=True)
@@ -177,12 +178,14 @@ class Log:
         with self.connection.execute(query.execution_options(yield_per=count)) as rows:
             for change_id, revision, made_at, author, summary, page in rows:
                 is_answer = joins_answers and page == RESPONDENTS
+                adds = int(is_answer and summary.startswith(ANSWERED))
                 if is_answer and abs(run_began - made_at) < _PAUSE_SECONDS:
-                    found[-1] = found[-1]._replace(first=revision, changes=found[-1].changes + 1)
+                    run = found[-1]
+                    found[-1] = run._replace(first=revision, changes=run.changes + 1, answers=run.answers + adds)
                 elif len(found) == count:
                     break
                 else:
-                    found.append(Summary(change_id, revision, made_at, author, summary, revision))
+                    found.append(Summary(change_id, revision, made_at, author, summary, revision, answers=adds))
                 run_began = made_at if is_answer else -math.inf
         return found
 

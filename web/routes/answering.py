@@ -125,7 +125,10 @@ def _from_script(action: Action) -> dict[str, str]:
     if not isinstance(layers, dict):
         raise InputError('"layers" must be an object, such as {"year": "2025"}.')
     value = body.get("value")
-    number = surveys.read_answer(_text(value), _state().table.settings.decimal if isinstance(value, str) else ".")
+    if isinstance(value, str):
+        number = surveys.read_answer(value, _state().table.settings.decimal)
+    else:
+        number = surveys.read_answer(_text(value).removesuffix(".0"), ".")
     labels = {name: _text(label) for name, label in layers.items()}
     row, column = (_text(body.get(name)) for name in ("row", "column"))
     _submit(surveys.Submission(action, _line_id(key), None, row, column, labels, number))

@@ -14,6 +14,7 @@ from .lines import present
 from .marks import MARKS, SUMMARIES
 
 RESPONDENTS = "answer link"  # In place of a page, in the changes that come through it.
+ANSWERED = "Someone answered"  # How the summary begins of one that adds an answer.
 
 
 def put_answer(draft: Draft, answer: int, row: int, column: int, text: str, count: str) -> str:

@@ -9,6 +9,7 @@ from ...caching import cached_per_object
 from ...errors import InputError
 from ...formats import Line, Number, checked_text, match_labels, read_entry, shortened
 from ..axis import SIDES, is_given
+from ..edits.answers import ANSWERED
 from ..edits.draft import Draft
 from ..pivoting import roles_of
 from ..record_steps import KeepLines, SetLines
@@ -183,4 +184,4 @@ def _summary(table: Table, old: Line | None, new: Line | None) -> str:
     before, after = (line and f"{entry_name(table, line.entry)} at {line_name(table, line)}" for line in (old, new))
     if old and new:
         return f"Someone corrected their answer from {before} to {after}"
-    return f"Someone answered {after}" if new else f"Someone withdrew their answer, {before}"
+    return f"{ANSWERED} {after}" if new else f"Someone withdrew their answer, {before}"
