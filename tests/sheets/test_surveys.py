@@ -1,6 +1,7 @@
 """What a viewer can work out from a sheet of answers. Two sheets that differ in a hidden answer must look the same."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -163,6 +164,16 @@ def test_a_figure_is_nobodys_own(engine, statistic, values, figure):
     assert survey.figures() == {"Nurse/Junior": (figure, 5)}
 
 
+def test_a_standard_error_is_of_the_right_size_and_does_not_tell_that_answers_are_equal(engine):
+    def error(values):
+        survey = imported(engine, {"Nurse,Junior": values, "Porter,Senior": [7]})
+        return survey.seen().table.records.lines["error"].item()
+
+    scattered = [41_000, 52_000, 60_000, 73_000, 84_000]
+    assert error(scattered) == pytest.approx(np.std(scattered, ddof=1) / 5**0.5, rel=0.2)
+    assert error([62_000] * 5) == error(FIVE)
+
+
 def test_all_less_its_layers_leaves_nothing_or_five(engine):
     cells = {
         "Nurse,Junior,N": FIVE,
@@ -301,6 +312,23 @@ def test_a_flood_meets_the_limit_of_a_minute(survey):
     with pytest.raises(storage.RateLimited, match="2 answers a minute"):
         inbox.submit(survey.asking, third)
     inbox.submit(survey.asking, surveys.Submission("withdraw", 91))
+
+
+def test_two_servers_take_the_same_answers_once_and_agree(database):
+    engine = storage.open_database(*database)
+    survey = Survey(engine).collect()
+    sheet = survey.asking
+    inboxes = [storage.Inbox(survey.catalog, store) for store in (survey.store, storage.Store(engine))]
+
+    def send(at):
+        answer = surveys.Submission("add", 2**47 + at // 2, f"answer{at // 2}", "East", "Art", {}, Number(47.0))
+        inboxes[at % 2].submit(sheet, answer)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(send, range(60)))
+    assert survey.sheet.revision == 1 + 30
+    assert 25 < survey.figures()["East/Art"][1] <= 30
+    engine.dispose()
 
 
 def test_a_ledger_is_backed_up_copied_and_purged(database, tmp_path):

@@ -54,7 +54,9 @@ def measurement(table: sheets.Table, fit: jobs.Fit, key: tuple[int, int]) -> Mea
     value, low, high = (float(part[0, 0]) for part in (block.best.values, block.best.low, block.best.high))
     size = int(block.sizes[0, 0])
     count = float(block.counts[0, 0])
-    if size > 1:
+    if table.hidden_below and count >= table.hidden_below:
+        basis = f"the rounded {table.settings.statistic} of {count:,.10g} answers"
+    elif size > 1:
         parts = formats.counted(size, "answer") if count == size else formats.counted(size, "figure")
         basis = f"the {table.settings.statistic} of {parts}" + (f" (n = {count:,.10g})" if count > size else "")
     elif errors := [line.error for line in table.lines_at([key])[key].values() if line.error]:

@@ -17,6 +17,8 @@ from .ledger import MIXED, PUBLIC, Ledger, Tally, cell_numbers
 
 _POOLED = "(pooled)"
 _DOMINANCE = 5
+_LEAST_SPREAD = 1 / 16  # Of a figure's size. Less would tell that every answer is close to it.
+_MEDIAN_ERROR = 1.15  # Over that of a mean.
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +113,10 @@ def _figures(tally: Tally) -> tuple[NDArray[Any], Indices]:
     lines = Records.of(np.zeros(len(starts), NUMBERS)).lines
     for at, side in enumerate(SIDES):
         lines[side.removesuffix("s")] = np.array(tally.table.axis(side).ids, np.int64)[places[:, at]]
-    figures = _statistic(_capped(entries["value"], starts, sizes), starts, sizes, tally.table.settings.statistic)
-    lines["value"], lines["decimals"] = _rounded(figures)
+    values = _capped(entries["value"], starts, sizes)
+    statistic = tally.table.settings.statistic
+    lines["value"], lines["decimals"] = _rounded(_statistic(values, starts, sizes, statistic))
+    lines["error"] = _standard_errors(lines["value"], values, starts, sizes, statistic)
     lines["unit"] = np.maximum.reduceat(entries["unit"], starts)
     lines["count"] = sizes
     lines["id"] = -1
@@ -139,6 +143,20 @@ def _statistic(values: Floats, starts: Indices, sizes: Indices, statistic: str) 
         is_middle = np.abs(off_centre) <= 1.5
         return np.asarray(np.add.reduceat(values * is_middle, starts) / np.add.reduceat(is_middle * 1, starts))
     return np.asarray(np.add.reduceat(values, starts) / (1 if statistic == "sum" else sizes))
+
+
+def _standard_errors(figures: Floats, values: Floats, starts: Indices, sizes: Indices, statistic: str) -> Floats:
+    """From one coarse spread for the whole table. A fit could not tell from a few figures how noisy each is."""
+    if not figures.any():
+        return np.full(len(figures), np.nan)
+    means = np.repeat(np.add.reduceat(values, starts) / sizes, sizes)
+    units = np.abs(figures) / (sizes if statistic == "sum" else 1)
+    if values.min() <= 0:  # Then answers do not scatter in proportion to their size.
+        units = np.full(len(units), units.max())
+    spread = np.sqrt((((values - means) / np.repeat(units, sizes)) ** 2).sum() / (sizes - 1).sum())
+    coarse = 2 ** (np.round(2 * np.log2(max(spread, _LEAST_SPREAD))) / 2)
+    factor = {"mean": 1, "median": _MEDIAN_ERROR, "sum": sizes}[statistic]
+    return _rounded(coarse * units * factor / np.sqrt(sizes))[0]
 
 
 def _rounded(figures: Floats) -> tuple[Floats, Indices]:
