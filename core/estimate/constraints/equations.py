@@ -17,9 +17,10 @@ EXACT = 1e-11  # As a share of an equation's terms.
 _MOST_STEPS = 60
 _MOST_ITERATIONS = 100
 _RIDGE = 1e-9  # The totals of the rows and those of the columns say one thing twice.
-_LIFT = 1e-4  # As a share of its range, how far a gap starts from a limit.
+_LIFT = 0.01  # As a share of its range, how far a gap starts from a limit.
 _ROOM = 5  # A gap has its full weight while its nearer limit is a fifth of its range away.
 _MOST_OF_ROOM = 0.95  # What one step may use.
+_MOST_GROWTH = 3  # A gap leaves a limit in several steps, for its weight grows as it does.
 _MESSAGE_ROUNDS = 4
 
 
@@ -140,8 +141,10 @@ class Equations:
             return values
         system = _System(self, groups)
         lower, upper = (np.broadcast_to(limit, values.shape) for limit in limits)
-        # A gap that starts on a limit would have no weight.
-        margin = np.minimum(_LIFT * widths, (upper - lower) / 4) * system.takes_part
+        # A gap that starts on a limit would have no weight, in case it has to move.
+        shortfalls, sizes = self.shortfalls(values)
+        must_move = system.to_gaps(system.by_group(np.abs(shortfalls) / (sizes + 1e-300)) > tolerance)
+        margin = np.minimum(_LIFT * widths, (upper - lower) / 4) * must_move
         values = np.clip(values, lower + margin, upper - margin)
         unsettled = np.arange(len(values))
         previous = np.full((len(values), system.group_count), np.inf)
@@ -160,6 +163,7 @@ class Equations:
             up = upper[unsettled] - current
             weights = np.minimum(widths, _ROOM * np.minimum(down, up)) * gains
             step = system.project(self.term_values(current)[1], weights, (shortfalls * system.spread(is_open))[going])
+            step = np.clip(step, -_MOST_GROWTH * up, _MOST_GROWTH * down)
             values[unsettled] = current + np.clip(step, -_MOST_OF_ROOM * down, _MOST_OF_ROOM * up)
         return values
 
@@ -170,9 +174,9 @@ class _System:
     def __init__(self, equations: Equations, groups: Indices) -> None:
         self._equations = equations
         self._by_gap = Grouping(equations.gaps, len(groups))
-        self.takes_part = self._by_gap.count > 0
-        self._gap_starts = self._by_gap.starts[:-1][self.takes_part]
-        self._places = (self.takes_part.cumsum() - 1)[equations.gaps]
+        self._takes_part = self._by_gap.count > 0
+        self._gap_starts = self._by_gap.starts[:-1][self._takes_part]
+        self._places = (self._takes_part.cumsum() - 1)[equations.gaps]
         found, of_equation = np.unique(groups[equations.gaps[equations.terms.starts[:-1]]], return_inverse=True)
         self.group_count = len(found)
         self._by_group = Grouping(of_equation, len(found))
@@ -184,6 +188,12 @@ class _System:
     def spread(self, by_group: Floats | Flags) -> Floats:
         """(n, equations), from (n, groups)."""
         return np.asarray(by_group.take(self._by_group.index, 1))
+
+    def to_gaps(self, by_group: Flags) -> Flags:
+        """(n, gaps), from (n, groups). A gap that is in no equation is False."""
+        flags = np.zeros((len(by_group), len(self._takes_part)), bool)
+        flags[:, self._equations.gaps] = by_group[:, self._by_group.index[self._equations.owners]]
+        return flags
 
     def project(self, slopes: Floats, weights: Floats, shortfalls: Floats) -> Floats:
         """(n, gaps): the least weighted step that makes up the shortfalls, to within a hundredth."""
@@ -217,7 +227,7 @@ class _System:
             direction = scaled + self.spread(_ratio(following, norm, is_open)) * direction
             norm = following
         step = np.zeros(weights.shape)
-        step[:, self.takes_part] = pulls(multipliers)
+        step[:, self._takes_part] = pulls(multipliers)
         return step * weights
 
 

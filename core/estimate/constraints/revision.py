@@ -26,7 +26,7 @@ from .statements import Runs, state_equations, state_order
 SecondOpinion = Callable[[Indices, Indices, Floats], Floats]
 
 _FREE = 300  # A gap in a total has so many times the range of its parts, so it follows them and moves none.
-_WEIGHT_POWER = 0.3  # A gap's share of a shortfall goes by its range to the power of 1 and this.
+_WEIGHT_POWER = 0.6  # A gap's share of a shortfall goes by its range to the power of 1 and this.
 _SURPRISE = 1.0  # A range grows by this much of the distance that the totals moved its estimate.
 _SECOND_OPINION = 0.7
 _ATTEMPTS = 3
@@ -320,7 +320,9 @@ class _Revision:
     def _solve(self, second_opinion: SecondOpinion | None) -> bool:
         stated = self._stated
         start = self._numbers[0].copy()
+        # Where ranges reach down to a bound, as among rare counts, their widths say little, and plain raking is best.
         touches = self._numbers[1] <= self._limits[0]
+        self._power = _WEIGHT_POWER * (1 - touches.mean()) ** 2
         values, sources = self._agreeing(start, 1e-4 if second_opinion else 1e-11)
         if not len(self._equations):
             self._shown = self._numbers
@@ -352,7 +354,7 @@ class _Revision:
         self._equations = equations = equations.met_by(values)
         is_ordered = True
         if self._runs:
-            settled, failed = self._ties(equations, _WEIGHT_POWER).settle(values[None], *self._limits)
+            settled, failed = self._ties(equations, self._power).settle(values[None], *self._limits)
             values = settled[0]
             is_ordered = not failed.any()
 
@@ -398,7 +400,7 @@ class _Revision:
             else:
                 values, sources = equations.determine(start, lower, upper)
                 is_fixed = sources >= 0
-                ties = self._ties(equations, _WEIGHT_POWER)
+                ties = self._ties(equations, self._power)
                 limits = np.where(is_fixed, values, lower), np.where(is_fixed, values, upper)
                 values = equations.rake(values[None], limits, ties.widths, ties.gains, ties.groups, tolerance)[0]
                 shortfalls, sizes = equations.shortfalls(values)

@@ -18,6 +18,7 @@ MOST_CELLS_FOR_ORDER = 2_000_000
 _NUMBERED = re.compile(r"(?:row|column) (?=\d+$)")
 _MOST_LINES_FOR_TRIANGLE = 2000
 _MOST_LINES_FOR_PRODUCTS = 12
+_LEAST_BITS = 12
 _FEWEST_RISES = 12  # Along a sequence. An order that no label tells needs three times as many.
 
 
@@ -200,6 +201,7 @@ def _tested_product(side: Side, cells: Triplets, lines: Indices) -> Product | No
     for place, line in enumerate(lines):
         row = cells.in_rows(line[None])
         table[place, row.columns.index] = row.values
+    wrong_zeros = (~np.isnan(table).any(0) & ((table[:2] == 0).any(0) != (table[2] == 0))).sum()
     table = table[:, (table > 0).all(0)]
     logs = np.log(table)
     factors = logs[2] - logs[0] - logs[1]
@@ -209,7 +211,10 @@ def _tested_product(side: Side, cells: Triplets, lines: Indices) -> Product | No
     for factor, fewest, most in ((decade, 3, 0.02), (np.median(factors), 6, 0.003)):
         misfits = np.abs(factors - factor)
         holds = misfits <= np.minimum(rounding, most) + 1e-9
-        if holds.sum() < max(fewest, 0.9 * len(holds) - 0.5):
+        if holds.sum() < max(fewest, 0.9 * (len(holds) + wrong_zeros) - 0.5):
+            continue
+        # Small whole numbers often multiply out by chance.
+        if -np.log2(resolution(table[2]) / np.unique(table[2, holds]) + 1e-9).sum() < _LEAST_BITS:
             continue
         slack = float(misfits.max(where=holds & (misfits > 1e-9), initial=0))
         if logs[:, holds].std(1).min() > (10 + 100 / holds.sum()) * slack / 2 + 1e-6:

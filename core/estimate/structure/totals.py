@@ -259,7 +259,9 @@ class _Evidence:
                 return True
             says_so = _SAYS_MEAN if self._candidate.is_mean else _SAYS_SUM
             is_plain = is_exact or bool(says_so.search(self._search.labels[self._candidate.head]))
-            return is_plain and 4 * self._against < self._is_open.sum() and self._error < (3 if is_exact else 1)
+            # Values of either sign can add up to almost anything.
+            has_enough = self._is_open.sum() > 4 * self._against + 2 * self._is_signed
+            return bool(is_plain and has_enough) and self._error < (3 if is_exact else 1)
         if not agreeing or 4 * self._against > agreeing or (self._candidate.is_mean and self._is_one_of_a_kind()):
             return False
         is_large_sum = not self._candidate.is_mean and part_count >= max(4, len(self._search.labels) / 2)

@@ -161,3 +161,7 @@ def test_a_rounded_percentage_is_a_product_too():
     table[0, 1] = GAP
     result = complete(table, columns=["Sat", "Passed", "Rate"])
     assert result.low[0, 1] - 0.1 <= passed[0] <= result.high[0, 1] + 0.1 < passed[0] + 1
+
+
+def test_small_counts_that_multiply_out_by_chance_are_no_product():
+    assert complete([[1, 2, 2], [2, 2, 4], [3, 1, 3], [0, 2, 0], [2, 1, None]]).notes == ()
