@@ -48,7 +48,7 @@ def ranked(
 
     Only the lines that pass the query's filters take part. `insights` spares working out the effects again.
     """
-    insights = insights or Insights(Task.of(table).observations, estimates.model)
+    insights = insights or Insights(Task.of(table).viewed(table).observations, estimates.model)
     question = Question.of(table, query, insights.is_ratings)
     noun = question.noun(question.side)
     found = found_lines(table, question.listed, query)
