@@ -7,7 +7,7 @@ values from the observations that it is given.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,6 +23,8 @@ from .numerics.triplets import CellSet
 from .observations import Observations
 from .structure import IS_WEAK, Reason, Structure
 from .structure.support import TRANSPOSED_REASONS
+
+_QUICK_TERMS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +91,16 @@ class Model(ABC):
         observed, found = observations.cells.find(*self._codes(row_index, column_index))
         drawn[:, observed] = observations.values[found]
         return drawn
+
+    def tied_count(self, row_index: ArrayLike, column_index: ArrayLike) -> int:
+        """The work, in cells, that totals and products add to one draw of these cells. It may be a whole table's."""
+        return self.constrained.tied_count(*self._codes(row_index, column_index)) if self.constrained else 0
+
+    def quick(self, n: int, row_index: ArrayLike, column_index: ArrayLike) -> "Model":
+        """Itself, if `n` draws of these cells take about a second or less; else one whose draws need not add up."""
+        if self.constrained and n * self.tied_count(row_index, column_index) > _QUICK_TERMS:
+            return replace(self, constrained=self.constrained.untied())
+        return self
 
     def ranking_scores(self, rows: Indices) -> Floats:
         """(rows, columns): numbers that order each row's gaps as their estimates do; -inf at every other cell."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .model import Model
 from .numerics.arrays import Floats, Indices
@@ -34,6 +34,14 @@ class TurnedModel(Model):
     def is_sparse(self) -> bool:
         """Whether the table on its side took the sparse path."""
         return self.seen.is_sparse
+
+    def tied_count(self, row_index: ArrayLike, column_index: ArrayLike) -> int:
+        """That of the table on its side."""
+        return self.seen.tied_count(column_index, row_index)
+
+    def quick(self, n: int, row_index: ArrayLike, column_index: ArrayLike) -> Model:
+        """As the table on its side decides."""
+        return replace(self, seen=self.seen.quick(n, column_index, row_index))
 
     def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         found = self.seen.predict(columns, rows)

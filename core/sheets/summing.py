@@ -76,13 +76,15 @@ def _errors(block: Block, is_estimated: Flags) -> Floats:
     rows, columns = np.nonzero(is_estimated)
     if len(rows) == 1:
         return np.concatenate([found.low[is_estimated], found.high[is_estimated]]) - found.values[is_estimated]
-    if block.estimates is None or len(rows) > _MOST_DRAWN or np.isnan(found.low[is_estimated]).any():
+    if block.estimates is None or np.isnan(found.low[is_estimated]).any():
         return np.full(2, np.nan)
-    drawn = block.estimates.model.draws(
-        int(np.clip(_NUMBERS_TO_DRAW // len(rows), _FEWEST_DRAWS, _MOST_DRAWS)),
-        locate(block.rows, block.estimates.row_ids)[rows],
-        locate(block.columns, block.estimates.column_ids)[columns],
-    )
+    model = block.estimates.model
+    rows = locate(block.rows, block.estimates.row_ids)[rows]
+    columns = locate(block.columns, block.estimates.column_ids)[columns]
+    work = max(len(rows), model.tied_count(rows, columns))
+    if work > _MOST_DRAWN:
+        return np.full(2, np.nan)
+    drawn = model.draws(int(np.clip(_NUMBERS_TO_DRAW // work, _FEWEST_DRAWS, _MOST_DRAWS)), rows, columns)
     errors = np.quantile(drawn.sum(1) - found.values[is_estimated].sum(), [0.05, 0.95])
     errors[np.abs(errors) < 1e-7 * np.abs(found.values[is_estimated]).sum()] = 0  # A total fixes their sum.
     return np.array([min(errors[0], 0), max(errors[1], 0)])

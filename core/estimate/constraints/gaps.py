@@ -118,6 +118,21 @@ class ConstrainedGaps:
         """The cell that stands for each, and whether it is its mirror image. A symmetric pair is estimated once."""
         return representatives(self.column_of_row, self.row_of_column, rows, columns)
 
+    def tied_count(self, rows: Indices, columns: Indices) -> int:
+        """How many terms of equations have to be worked through to draw some cells."""
+        rows, columns, _ = self.representatives(rows, columns)
+        _, wanted = self.shown.cells.find(rows, columns)
+        return int(np.isin(self.ties.groups[self.ties.equations.gaps], self.ties.groups[wanted]).sum())
+
+    def untied(self) -> "ConstrainedGaps":
+        """Without the equations. Each gap's draws still follow its own range."""
+        equations, _ = self.ties.equations.with_terms(np.zeros(len(self.ties.equations.gaps), bool))
+        ties = Ties(
+            equations, Chains.none(), Chains.none(), np.arange(len(self.is_bound)), self.ties.widths, self.ties.gains
+        )
+        marginals = Marginals.of(self.shown.numbers, self.marginals.lower, self.marginals.upper)
+        return replace(self, marginals=marginals, ties=ties)
+
     def draws(self, n: int, wanted: Indices, structure: Structure) -> Floats:
         """(n, wanted): draws of some of the gaps in `shown`. All that are tied to those are drawn with them."""
         kept = np.isin(self.ties.groups, self.ties.groups[wanted])

@@ -42,6 +42,7 @@ def obey(
     if not (relations.totals or relations.products or pairing or orders or len(trusted.limited)):
         return model
 
+    first = model
     censored = censor(trusted, model, settings, stage(progress, 0, 0.2)) if len(trusted.limited) else None
     if censored:
         rows, columns = trusted.limited[censored.stands_in].T
@@ -52,9 +53,7 @@ def obey(
         informed = fit(stand_ins, structure, cells, stage(progress, 0.2, 0.95))
         # A test on the stand-ins would prove nothing.
         accuracy = informed.accuracy if model.accuracy.verdict == "too_few" else model.accuracy
-        first, model = model, replace(informed, accuracy=accuracy)
-    else:
-        first = model
+        model = replace(informed, accuracy=accuracy)
 
     def second_opinion(rows: Indices, columns: Indices, values: Floats) -> Floats:
         structure = model.structure

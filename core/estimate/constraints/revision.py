@@ -15,11 +15,12 @@ from ..observations import Observations
 from ..settings import Settings
 from ..structure import Reason
 from ..structure.relations import Relations
-from ..structure.shapes import Order, Pairing
+from ..structure.shapes import Order
 from .chains import Chains
 from .equations import Equations
 from .gaps import CellValues, ConstrainedGaps, Ties, representatives
 from .limits import Censored, with_bounds, within
+from .mirror import copied_cells
 from .statements import Runs, state_equations, state_order
 
 # Takes the rows, columns and values of stand-ins, and gives what the method says of each when it has all the others.
@@ -64,35 +65,9 @@ def revise(
         revision.limit(trusted, censored, unlimited)
         if revision.bind(second_opinion) or not kept:
             break
-    gaps = revision.result(_copies(observations, fitted, trusted, relations.pairing))
+    gaps = revision.result(copied_cells(observations, fitted, trusted, relations.pairing))
     determined = int((gaps.shown.reasons == Reason.FROM_TOTAL).sum())
     return Outcome(gaps, revision.unmet, revision.is_cut, determined, kept)
-
-
-def _copies(
-    observations: Observations, fitted: Observations, trusted: Observations, pairing: Pairing | None
-) -> CellValues:
-    """The gaps that repeat their mirror image or the diagonal, and the cells that stay blank whatever lies opposite."""
-    width = len(observations.columns)
-    # Keys, values and a reason. A cell takes the first that names it.
-    found: list[tuple[Indices, Floats | float, Reason]] = [(np.empty(0, np.intp), np.nan, Reason.NONE)]
-    if pairing:
-        entered = observations.cells.keys
-        found.append((observations.absent_cells.keys, np.nan, Reason.ABSENT))
-        if pairing.is_symmetric:
-            # An entered cell would otherwise be read as the gap opposite, where a typo was left out of the fit.
-            rows, columns, _ = pairing.opposite(observations.row_codes, observations.column_codes)
-            found.append((entered[~trusted.cells.find(rows, columns)[0]], np.nan, Reason.NONE))
-            is_copy = ~np.isin(fitted.cells.keys, entered)
-            found.append((fitted.cells.keys[is_copy], fitted.values[is_copy], Reason.FROM_MIRROR))
-        if pairing.diagonal is not None:
-            paired = np.flatnonzero(pairing.column_of_row >= 0)
-            reason = Reason.DIAGONAL if np.isnan(pairing.diagonal) else Reason.FROM_DIAGONAL
-            found.append((paired * width + pairing.column_of_row[paired], pairing.diagonal, reason))
-    keys, first = np.unique(np.concatenate([keys for keys, _, _ in found]), return_index=True)
-    values = np.concatenate([np.broadcast_to(values, len(keys)) for keys, values, _ in found])
-    reasons = np.concatenate([np.full(len(keys), reason, np.uint8) for keys, _, reason in found])
-    return CellValues(CellSet.of(keys // width, keys % width, observations.shape), values[None, first], reasons[first])
 
 
 class _Revision:
@@ -302,6 +277,7 @@ class _Revision:
         self._keep_terms(~is_vague[equations.owners])
 
     def _find_groups(self) -> Indices:
+        """Number the gaps so that those which an equation or a run ties together have one number."""
         equations = self._equations
         links = [(equations.gaps, equations.gaps[equations.terms.starts[equations.owners]])]
         if not len(equations) and sum(len(chains.gaps) > 0 for chains in self._chains.values()) < 2:
@@ -318,6 +294,7 @@ class _Revision:
         return np.asarray(connected_components(graph, directed=False)[1], np.intp)
 
     def _solve(self, second_opinion: SecondOpinion | None) -> bool:
+        """Move the estimates onto the equations, and set their ranges. False if they then break an order."""
         stated = self._stated
         start = self._numbers[0].copy()
         # Where ranges reach down to a bound, as among rare counts, their widths say little, and plain raking is best.
@@ -357,8 +334,15 @@ class _Revision:
             settled, failed = self._ties(equations, self._power).settle(values[None], *self._limits)
             values = settled[0]
             is_ordered = not failed.any()
+        self._set_ranges(values, values - start, sources, limits, touches)
+        return is_ordered
 
-        half_widths = np.hypot(self._numbers[1:] - self._numbers[0], _SURPRISE * (values - start))
+    def _set_ranges(self, values: Floats, moves: Floats, sources: Indices, limits: Floats, touches: Flags) -> None:
+        """`limits` are those from before any gap was determined, and `touches` marks the ranges that reached them."""
+        stated = self._stated
+        equations = self._equations
+        is_fixed = sources >= 0
+        half_widths = np.hypot(self._numbers[1:] - self._numbers[0], _SURPRISE * moves)
         half_widths = np.minimum(half_widths, np.abs(self._limits - values))
         self._numbers = np.array([values, values - half_widths[0], values + half_widths[1]])
         half_widths = np.where(is_fixed, 0, np.where(self._is_total, self._widths, half_widths))
@@ -381,7 +365,6 @@ class _Revision:
         self._reasons[is_fixed & self._is_total] = Reason.FROM_PARTS
         self._has_range |= is_fixed
         self._shown = np.clip([values, values - half_widths[0], values + half_widths[1]], *limits)
-        return is_ordered
 
     def _agreeing(self, start: Floats, tolerance: float) -> tuple[Floats, Indices]:
         """Values that satisfy the equations, and the equation that determines each, or -1.

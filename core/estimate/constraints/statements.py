@@ -155,7 +155,8 @@ def _joined(parts: list[Statements]) -> Statements:
 def _block(known: Observations, side: Side, lines: Indices, crossing: Indices) -> tuple[Floats, Flags]:
     """The values (lines, crossing), and which cells are gaps. One that does not exist is neither."""
     cells = _as_rows(known, side).in_rows(lines)
-    down, across = np.full(cells.shape[0], -1), np.full(cells.shape[1], -1)
+    down = np.full(cells.shape[0], -1)
+    across = np.full(cells.shape[1], -1)
     down[lines] = np.arange(len(lines))
     across[crossing] = np.arange(len(crossing))
     # What lies outside the block is written to a spare row and column at the end.

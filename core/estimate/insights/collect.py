@@ -70,7 +70,7 @@ def collect_next(
     scores = robust_scores(np.where(in_total, np.nan, found.values))
     entered = ~np.isnan(insights.entered.to_dense())
     if (model.structure.totals_include_gaps or "symmetric" in model.structure.shapes) and len(gaps) <= _MOST_DRAWN:
-        drawn = model.draws(_DRAWS, *gaps.T)
+        drawn = model.quick(_DRAWS, *gaps.T).draws(_DRAWS, *gaps.T)
         picks, gains = _pick_by_draws(widths[tuple(gaps.T)], drawn, len(candidates), count, progress)
     elif width > max(height, _WIDE):
         picks, gains = _pick_greedily(widths.T, scores.T, entered.T, candidates[:, ::-1], count, progress)

@@ -134,7 +134,8 @@ class Insights:
 
     def line_draws(self, side: Side, line: int, others: Indices) -> Floats:
         """(draws, others): joint draws of one line's cells, on the scale that ranks them."""
-        drawn = self.model.complete_draws(self.observations, DRAWS, *line_cells(side, line, others))
+        cells = line_cells(side, line, others)
+        drawn = self.model.quick(DRAWS, *cells).complete_draws(self.observations, DRAWS, *cells)
         return self._comparable(side, others, drawn)
 
     def _comparable(self, side: Side, others: Indices, numbers: Floats) -> Floats:

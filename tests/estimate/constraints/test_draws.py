@@ -40,3 +40,15 @@ def test_the_number_of_draws_is_checked():
     assert result.draws(0).shape == (0, 2, 2)
     with pytest.raises(InputError, match="whole number"):
         result.draws(2.5)
+
+
+def test_draws_that_would_be_slow_can_leave_out_the_totals():
+    truth, table = amounts(30, 8)
+    found = solve(np.column_stack([table, truth.sum(1)]), columns=[*"abcdefgh", "Total"])
+    model = found.model
+    assert model.tied_count(*found.cells) == np.isnan(table).sum()
+    assert model.quick(100, *found.cells) is model
+    quick = model.quick(10**6, *found.cells)
+    assert quick.tied_count(*found.cells) == 0
+    drawn = quick.draws(300, *found.cells)
+    assert ((found.low <= drawn) & (drawn <= found.high))[:, found.low < found.high].mean() == approx(0.9, abs=0.02)
