@@ -17,7 +17,7 @@ from .stacking import MemberStack
 _GAPS_AT_ONCE = 4096
 # Real tables differ from generated ones. These adjustments to the network's outputs were chosen on the tuning tables.
 _SHIFT_DISCOUNT = 0.2  # Of the first median error of a move. A larger move is a sure one.
-_RANGE_FACTOR = 1.03
+_RANGE_FACTOR = 1.05
 _ERROR_FACTOR = 0.93
 
 

@@ -145,8 +145,8 @@ def train(gaps: TrainingGaps, epochs: int) -> dict[str, Floats]:
 def main(arguments: list[str] | None = None) -> None:
     """The command."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--tables", type=int, default=36_500)
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--tables", type=int, default=50_000)
+    parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--out", type=Path, default=network.WEIGHTS_FILE)
     options = parser.parse_args(arguments)
     if options.tables < 100 or options.epochs < 1:

@@ -57,6 +57,7 @@ def find_suspects(observations: Observations, cells: Triplets, structure: Struct
     # In a large table of ratings, any value on the scale is a fair opinion.
     ends = scale_ends(cells.values) if len(cells) >= _MANY_CELLS and not structure.mixed_units else None
     is_eligible = cells.values != 0
+    has_many_zeros = np.count_nonzero(~is_eligible) > 1 + 0.01 * len(cells)
     if ends:
         is_eligible &= (cells.values < ends[0]) | (cells.values > ends[1])
         is_eligible[is_eligible] = ~_are_near(cells.values[is_eligible], cells.values[is_eligible].clip(*ends))
@@ -68,6 +69,8 @@ def find_suspects(observations: Observations, cells: Triplets, structure: Struct
         chosen = np.flatnonzero((batch_of_cell == batch) & (cells.values != 0))
         if len(chosen) >= _FEWEST_CELLS:
             odds, expected = _odds(cells.take(chosen), structure)
+            if has_many_zeros:  # Then no count is too small to be true.
+                odds[(cells.values[chosen] % 1 == 0) & (cells.values[chosen] < expected)] = 0
             found.append(np.array([chosen, expected, odds])[:, is_eligible[chosen] & (odds > _LEAST_ODDS)])
     places, expected, odds = np.hstack(found)
     if not len(places):
