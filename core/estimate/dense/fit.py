@@ -62,7 +62,7 @@ def _widened(found: CellEstimates, matrix: Matrix, unconnected: Flags) -> CellEs
     sd = positive_sd(matrix.values) if matrix.mixed_units else matrix.values[known].std()
     # A few values can agree by luck, and in a small table one value says little about its line.
     rests_on_one = ~known & ((known.sum(1, keepdims=True) == 1) | (known.sum(0) == 1))
-    extra = sd * np.where(rests_on_one, min(1, 9 / count) ** 1.5, min(1, 5 / count) ** 2.5)
+    extra = sd * np.where(rests_on_one, min(1, 11 / count) ** 1.5, min(1, 5 / count) ** 2.5)
     # Nothing at all says how the levels of two unconnected blocks compare.
     extra = np.where(unconnected, np.hypot(2 * sd, found.values / 4), extra)
     return CellEstimates(
