@@ -269,7 +269,7 @@ class Observations:
     def check_finite(self) -> None:
         """Raise InputError if a value is too large to square, or is no number."""
         if self.records is not None and (wild := ~(np.abs(self.records.values) <= MAX_MAGNITUDE)).any():
-            name = self.records.name(int(wild.argmax()))
+            name = self.records.name(self.records.codes[wild][0])
             raise InputError(f"{name} is not a finite number of at most {MAX_MAGNITUDE:g}.")
         wild = ~(np.abs(self.values) <= MAX_MAGNITUDE)
         if wild.any():

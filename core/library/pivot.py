@@ -26,9 +26,8 @@ from ..formats import (
     counted,
     find_fact,
 )
+from ..formats.read.records.lines import NO_LABEL
 from .frames import Frame, Labels, holding, label_text
-
-_NO_LABEL = "(blank)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +164,7 @@ class Pivot:
         for place, text in enumerate(texts):
             if text not in code_of:
                 raise InputError(f"{holding(name, text, positions == place)} The records have no such label.")
-        return np.array([*map(code_of.get, texts), code_of.get(_NO_LABEL, -1)], np.intp)[positions]
+        return np.array([*map(code_of.get, texts), code_of.get(NO_LABEL, -1)], np.intp)[positions]
 
     def _by_column(self, accuracy: Accuracy) -> Accuracy:
         codes = self._observations.columns.codes
@@ -262,8 +261,8 @@ def _with_blank_label(layer: Labels, placed: Flags) -> Labels:
     blank = placed & (layer.positions < 0)
     if not blank.any():
         return layer
-    texts = layer.texts if _NO_LABEL in layer.texts else [*layer.texts, _NO_LABEL]
-    return Labels(texts, np.where(blank, texts.index(_NO_LABEL), layer.positions))
+    texts = layer.texts if NO_LABEL in layer.texts else [*layer.texts, NO_LABEL]
+    return Labels(texts, np.where(blank, texts.index(NO_LABEL), layer.positions))
 
 
 def _dimensions(

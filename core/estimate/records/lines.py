@@ -90,7 +90,11 @@ class Records:
         )
         for name, precision in (("count", records.counts), ("standard error", records.errors)):
             if (bad := (precision < 0) | np.isinf(precision)).any():
-                raise InputError(f"{records.name(int(bad.argmax()))} has a {name} of {precision[bad][0]:g}.")
+                raise InputError(f"{records.name(records.codes[bad][0])} has a {name} of {precision[bad][0]:g}.")
+        least, most = records.limits.T
+        if (bad := (least > most) | np.isposinf(least) | np.isneginf(most)).any():
+            cell = records.name(records.limited[bad][0])
+            raise InputError(f"{cell} cannot be at least {least[bad][0]:g} and at most {most[bad][0]:g}.")
         return records._sorted()
 
     def __len__(self) -> int:
@@ -169,9 +173,9 @@ class Records:
             if (array := getattr(self, name)) is not None:
                 yield array.tobytes()
 
-    def name(self, line: int) -> str:
-        """A line's cell, to begin a sentence."""
-        labels = (repr(each.labels[code]) for each, code in zip(self.dimensions, self.codes[line], strict=True))
+    def name(self, cell: Indices) -> str:
+        """A cell, from its codes, to begin a sentence."""
+        labels = (repr(each.labels[code]) for each, code in zip(self.dimensions, cell, strict=True))
         return f"The cell at {', '.join(labels)}"
 
     def _sorted(self) -> Self:

@@ -71,6 +71,8 @@ def find_record_totals(records: Records) -> list[tuple[int, Total]]:
     figures = combine(records.values, records.weights, starts, records.statistic)
     found = []
     for axis, dimension in enumerate(records.dimensions):
+        if len(dimension) < 3:
+            continue
         rest = cells.copy()
         rest[:, axis] = 0
         _, crossing, sizes = np.unique(cell_keys(rest, records.shape), return_inverse=True, return_counts=True)

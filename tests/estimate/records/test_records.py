@@ -205,3 +205,25 @@ def test_any_small_records_give_ordered_ranges(seed):
             assert not (found.low > found.values).any() and not (found.values > found.high).any()
             assert not np.isinf([found.low, found.high]).any()
             assert not isinstance(view, RecordsModel) or np.isfinite(found.values[*cells[0, :2]])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"counts": [3, -1]}, "'rab', 'cab', 'lab' has a count of -1"),
+        ({"limits": [(2, 0, 1, 5, 4)]}, "'rac', 'caa', 'lab' cannot be at least 5 and at most 4"),
+    ],
+)
+def test_impossible_records_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        observed(np.array([[0, 0, 0], [1, 1, 1]]), [1, 2], **options)
+
+
+def test_nothing_grows_with_the_product_of_the_dimensions():
+    shape = (600, 600, 600, 600, 50, 50)
+    cells = np.random.default_rng(0).integers(shape, size=(500, 6))
+    model = estimate(observed(cells, 100.0 + cells[:, 4], shape), Settings())
+    assert model.size < 2_000_000
+    assert model.layer([None, None, cells[0, 4], None]).best(cells[1, 0], cells[2, 1]).values == pytest.approx(
+        100 + cells[0, 4], rel=0.05
+    )

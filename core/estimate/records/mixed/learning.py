@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_ndtr
 
 from ...numerics.arrays import Floats, Indices, sum_of_squares
 from ...numerics.runtime import Progress
@@ -78,7 +77,8 @@ def learn(
         residuals, uncertainty = solution.leave_one_out()
         expected = z - residuals
         uncertainty += own
-        stand_ins = _stand_ins(expected[measured:], uncertainty[measured:], limited.limits)
+        if len(limited.cells):
+            stand_ins = _stand_ins(expected[measured:], uncertainty[measured:], limited.limits)
 
         # Where most interactions prove small, so are the rest likely to be.
         overall = np.exp(np.log(variances / usual)[is_interaction].sum() / (is_interaction.sum() + 1))
@@ -157,6 +157,8 @@ def _term_variances(solution: Solution, terms: Terms, usual: Floats) -> Floats:
 
 def _stand_ins(expected: Floats, variance: Floats, limits: Floats) -> tuple[Floats, Floats]:
     """The scores, and their noise, that would move cells just as their limits do (Minka 2001)."""
+    from scipy.special import log_ndtr  # Slow to import, and few tables have limits.
+
     sd = np.sqrt(variance)
     ends = ((limits - expected[:, None]) / sd[:, None]).clip(-1e4, 1e4)
     side = np.where(ends.sum(1) > 0, -1, 1)  # Mirrored into the lower tail, where the logs keep their precision.

@@ -181,15 +181,14 @@ def _centre_and_sd(values: Floats) -> tuple[float, float]:
 
 
 def _additive(z: Floats, cells: Indices, shape: tuple[int, ...]) -> Additive:
-    """Backfitting, with Cauchy weights from the second round on, and effects shrunk as their noise warrants."""
+    """Backfitting with Cauchy weights, and effects shrunk as their noise warrants."""
     groupings = [Grouping(np.ascontiguousarray(codes), size) for codes, size in zip(cells.T, shape, strict=True)]
     effects: list[Floats] = [np.zeros(size) for size in shape]
     centre = float(np.median(z))
     residuals = z - centre
     for sweep in range(10):
-        sd = max(
-            MAD_TO_SD * float(np.median(np.abs(residuals))), 0.5 * float(np.quantile(np.abs(residuals), 0.9)), 1e-6
-        )
+        sizes = np.sort(np.abs(residuals))
+        sd = max(MAD_TO_SD * sizes[len(z) // 2], 0.5 * sizes[len(z) * 9 // 10], 1e-6)
         weights = 1 / (1 + (residuals / (3 * sd)) ** 2)
         for axis, labels in enumerate(groupings):
             at_cells = effects[axis][labels.index]
@@ -197,7 +196,7 @@ def _additive(z: Floats, cells: Indices, shape: tuple[int, ...]) -> Additive:
             residuals = residuals + at_cells
             effects[axis] = labels.sum(weights * residuals) / (labels.sum(weights) + shrinkage)
             residuals -= effects[axis][labels.index]
-        residuals -= np.average(residuals, weights=weights)
+        residuals -= weights @ residuals / weights.sum()
     return Additive(effects, z - residuals)
 
 
