@@ -34,6 +34,7 @@ VERSION = 15  # Raise it with any change that moves a number or a model's fields
 MAX_CELLS = 2_000_000  # Rows times columns, on the dense path.
 RATINGS_CELLS = 200_000  # From this size, and this many values, ratings are fitted as well sparsely as densely.
 RATINGS_VALUES = 10_000
+_FOR_RECORDS = "records.fit:fit_records"
 
 
 def estimate(
@@ -48,7 +49,7 @@ def estimate(
     if observations.records is not None:
         if _needs_records_model(observations, settings):
             with one_blas_thread():
-                of_records: Model = load_estimator("records.fit:fit_records")(observations, settings, progress)
+                of_records: Model = load_estimator(_FOR_RECORDS)(observations, settings, progress)
             progress(1)
             return of_records
         observations = _as_plain(observations)
@@ -169,6 +170,7 @@ def warm_up(method: str = "auto") -> None:
     estimate(
         Observations.build(Dimension.of("abcd"), Dimension.of("1234"), rows, columns, values), Settings(method, steps=1)
     )
+    load_estimator(_FOR_RECORDS)
 
 
 def _blank_model(observations: Observations, structure: Structure) -> BlankModel:

@@ -16,7 +16,7 @@ from ..structure import Structure, find_structure, notes
 from ..structure.bounds import find_bounds
 from ..structure.relations import Relations
 from ..structure.units import units_run_by_row
-from .lines import Records, cell_keys, find_keys, run_starts
+from .lines import Records, cell_codes, cell_keys, find_keys, run_starts
 from .mixed.learning import Learned, Limited, learn
 from .mixed.summary import UNKNOWN_VARIANCE, ScaledLines
 from .mixed.views import Axis
@@ -27,6 +27,7 @@ from .totals import Totals, find_record_totals
 from .unfolding import LeftOut, second_opinion
 
 _MEDIAN_ERROR = 0.6745  # Of a normal distribution, in standard deviations.
+_TRIED_GAPS = 200
 _FEWEST_CELLS = 8  # For ranges; or else this many answers beyond one a cell.
 
 
@@ -108,7 +109,7 @@ def _fit(
         notes=(),
         posterior=posterior,
         inventory=inventory,
-        checks=_checks(learned, lines, tested, inventory, fitted),
+        checks=_checks(learned, lines, tested, _hardness(posterior, inventory, lines, tested), inventory, fitted),
         has_ranges=max(lines.owner.length, len(fitted) - lines.owner.length) >= _FEWEST_CELLS,
         has_answers=bool(np.mean(lines.weights == 1) > 0.5 and not lines.is_census),
         choice=(None,) * len(records.layers),
@@ -196,7 +197,27 @@ def _posterior(
     return posterior, _Tested((learned.z - residuals)[:count], true_variances[:count])
 
 
-def _checks(learned: Learned, lines: ScaledLines, tested: _Tested, inventory: Inventory, fitted: Indices) -> Checks:
+def _hardness(posterior: Posterior, inventory: Inventory, lines: ScaledLines, tested: _Tested) -> float:
+    """How much larger the errors of some likely gaps are than those of measured cells left out."""
+    random = np.random.default_rng(0)
+    if inventory.listed is not None and len(inventory.listed):
+        cells = cell_codes(random.choice(inventory.listed, _TRIED_GAPS), inventory.shape)
+    else:
+        cells = lines.cells[random.integers(len(lines.cells), size=_TRIED_GAPS)]
+        for axis in (0, 1):
+            cells[:, axis] = random.choice(np.unique(lines.cells[:, axis]), _TRIED_GAPS)
+    measured, _ = find_keys(inventory.measured, cell_keys(cells, inventory.shape))
+    cells = cells[~measured & inventory.exists(cells)]
+    if not len(cells):
+        return 1.0
+    scores = posterior.at(cells, np.zeros(cells.shape, bool))
+    variances = np.mean(scores.errors**2, 1) + scores.shared + scores.private
+    return float(np.sqrt(np.median(variances) / np.median(tested.variances)))
+
+
+def _checks(
+    learned: Learned, lines: ScaledLines, tested: _Tested, hardness: float, inventory: Inventory, fitted: Indices
+) -> Checks:
     """Compare the estimates of cells left out with the average of the rest of their column."""
     count = lines.owner.length
     has_say = learned.solution.noise[:count] < UNKNOWN_VARIANCE
@@ -204,7 +225,7 @@ def _checks(learned: Learned, lines: ScaledLines, tested: _Tested, inventory: In
     estimates = scale.inverse(tested.z)
     figures = scale.inverse(learned.z[:count]) * has_say
     slopes = scale.slope(estimates) * scale.sd * np.ones(count)
-    errors = _MEDIAN_ERROR * np.sqrt(tested.variances) * slopes
+    errors = hardness * _MEDIAN_ERROR * np.sqrt(tested.variances) * slopes
     columns = Grouping(lines.cells[:, 1], inventory.shape[1])
     others = columns.sum(has_say)[columns.index] - has_say
     averages = np.where(

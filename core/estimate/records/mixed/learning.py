@@ -16,6 +16,8 @@ from .views import Axis, choose_terms, views_of
 from .wild import WildLines, find_wild
 
 _SCREENING_ROUNDS = (2, 4)  # The second judges what the first held back, now that the fit is free of it.
+_TOLERANCE = 0.15  # Of a solve, in standard deviations of a cell's noise.
+_FEW_STEPS = 7
 _USUAL_OWN_SHARE = 0.05  # Of what the labels' effects leave, the share expected to be true of single cells.
 
 
@@ -43,7 +45,7 @@ class Learned:
 def learn(
     lines: ScaledLines, additive: Additive, axes: Sequence[Axis], limited: Limited, progress: Progress
 ) -> Learned:
-    """Solve for the coefficients and update the variances in turn. Few cells get more rounds and more probes."""
+    """Solve for the coefficients and update the variances in turn. Few cells get more rounds, probes and precision."""
     measured = lines.owner.length
     cells = np.vstack([lines.cells, limited.cells])
     wild, line_variance = _first_screening(lines, additive)
@@ -51,7 +53,9 @@ def learn(
     noise, leftover = _first_variances(lines, additive, summary)
     terms, usual, solver = _set_up(lines, additive, axes, leftover, cells)
     is_interaction = terms.members[:, 1] >= 0
-    rounds = 10 if len(cells) < 1000 or len(limited.cells) else 7
+    is_small = len(cells) < 1000
+    tolerance = _TOLERANCE / (4 if is_small else 1)
+    rounds = 10 if is_small or len(limited.cells) else 7
     probes = int(np.clip(300 / np.sqrt(len(cells)), 3, 32))
 
     variances = usual
@@ -70,9 +74,9 @@ def learn(
             solver.precondition(prior, total)
         if step == rounds:
             draws = int(np.clip(900 / np.sqrt(len(cells)), 12 if len(cells) > 20_000 else 24, 64))
-            solution = solver.solve(z, prior, total, draws, tolerance=0.03, steps=30)
+            solution = solver.solve(z, prior, total, draws, tolerance / 3, steps=60)
             break
-        solution = solver.solve(z, prior, total, probes, tolerance=0.06, steps=10)
+        solution = solver.solve(z, prior, total, probes, tolerance, steps=15)
         levels = z - solution.residuals
         residuals, uncertainty = solution.leave_one_out()
         expected = z - residuals
@@ -86,7 +90,7 @@ def learn(
         noise = noise.updated(
             lines.cells, levels[:measured], summary, solution.dual[:measured], _USUAL_OWN_SHARE * leftover
         )
-        is_stale = step == _SCREENING_ROUNDS[0] or len(limited.cells) > 0
+        is_stale = solution.steps > _FEW_STEPS or step == 0 or len(limited.cells) > 0
         if step in _SCREENING_ROUNDS:
             if lines.statistic == "sum":
                 within = line_variance * (lines.owner.count > 1)

@@ -15,7 +15,7 @@ from .summary import Summary
 LEAST_VARIANCE = 1e-6
 # Each estimate is drawn toward its usual value, as if by so many degrees of freedom.
 _OWN_PRIOR = 3
-_FACTOR_PRIOR = 20
+_FACTOR_PRIOR = 50
 _SLOPE_PRIOR = 30
 _CENSUS_SHARE = 0.01
 

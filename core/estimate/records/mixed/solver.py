@@ -25,6 +25,7 @@ class Solution:
     drawn: Floats  # (coefficients, probes): the b that made each probe
     drawn_noise: Floats  # (cells, probes): and its e
     noise: Floats  # (cells,)
+    steps: int  # Of conjugate gradients
 
     @property
     def residuals(self) -> Floats:
@@ -104,20 +105,23 @@ class Solver:
         residual = targets - covariance_times(dual)
         direction = self._preconditioned(residual)
         energy = _dots(residual, direction)
-        for _ in range(steps):
+        taken = 0
+        while taken < steps:
+            taken += 1
             moved = covariance_times(direction)
             length = energy / np.maximum(_dots(direction, moved), 1e-300)
             dual += length * direction
             residual -= length * moved
+            # X b is off by about the residual. The energy would hide that along strong coefficients.
+            if np.mean(sum_of_squares(residual) / noise) < tolerance**2 * residual.shape[1]:
+                break
             step = self._preconditioned(residual)
             previous = energy
             energy = _dots(residual, step)
-            if energy.mean() < tolerance**2 * len(z):
-                break
             direction *= energy / np.maximum(previous, 1e-300)
             direction += step
         self._dual = dual
-        return Solution(dual, prior[:, None] * np.asarray(self._design.T @ dual), drawn, drawn_noise, noise)
+        return Solution(dual, prior[:, None] * np.asarray(self._design.T @ dual), drawn, drawn_noise, noise, taken)
 
     def _preconditioned(self, vectors: Floats) -> Floats:
         weighted = self._weights * vectors

@@ -14,7 +14,7 @@ from ..lines import Records, combine, run_starts
 UNKNOWN_VARIANCE = 1e6  # The noise of a cell that is to have no say.
 _TRIM = 2.0  # In standard deviations of an answer.
 _MANY_ANSWERS = 30
-_LOG_PREFERENCE = 0.01  # Logs win a near tie, since they keep estimates positive.
+_LOG_PREFERENCE = 0.05  # Logs win a near tie, since they keep estimates positive.
 
 
 class Summary(NamedTuple):
