@@ -139,7 +139,10 @@ def _as_objects(column: Any) -> list[Any]:
     if not isinstance(column, nw.Series):
         return list(column)
     # Single precision keeps its own type, or 0.3 would be written 0.30000001192092896.
-    objects = list(column.to_numpy()) if column.dtype == nw.Float32 else column.to_list()
+    if column.dtype == nw.Float32:
+        objects = list(column.to_numpy())
+    else:
+        objects = column.to_numpy().tolist() if column.dtype == nw.String else column.to_list()  # The first is quicker.
     for line in np.flatnonzero(column.is_null().to_numpy()).tolist():
         objects[line] = None
     return objects

@@ -15,8 +15,9 @@ from .terms import Terms
 from .views import Axis, choose_terms, views_of
 from .wild import WildLines, find_wild
 
-_SCREENING_ROUNDS = (2, 4)  # The second judges what the first held back, now that the fit is free of it.
+_SCREENING_ROUNDS = (1, 3)  # The second judges what the first held back, now that the fit is free of it.
 _TOLERANCE = 0.15  # Of a solve, in standard deviations of a cell's noise.
+_PROBES = 300  # Over the root of the number of cells.
 _FEW_STEPS = 7
 _USUAL_OWN_SHARE = 0.05  # Of what the labels' effects leave, the share expected to be true of single cells.
 
@@ -54,9 +55,10 @@ def learn(
     terms, usual, solver = _set_up(lines, additive, axes, leftover, cells)
     is_interaction = terms.members[:, 1] >= 0
     is_small = len(cells) < 1000
+    is_large = len(cells) > 20_000  # Between the two, somebody waits for the fit after each edit.
     tolerance = _TOLERANCE / (4 if is_small else 1)
-    rounds = 10 if is_small or len(limited.cells) else 7
-    probes = int(np.clip(300 / np.sqrt(len(cells)), 3, 32))
+    rounds = 10 if is_small or len(limited.cells) else 7 if is_large else 5
+    probes = int(np.clip(_PROBES / np.sqrt(len(cells)), 3, 32))
 
     variances = usual
     levels = np.append(additive.fitted, np.zeros(len(limited.cells)))
@@ -73,7 +75,7 @@ def learn(
         if is_stale:
             solver.precondition(prior, total)
         if step == rounds:
-            draws = int(np.clip(900 / np.sqrt(len(cells)), 12 if len(cells) > 20_000 else 24, 64))
+            draws = int(np.clip(900 / np.sqrt(len(cells)), 12 if is_large else 24, 64))
             solution = solver.solve(z, prior, total, draws, tolerance / 3, steps=60)
             break
         solution = solver.solve(z, prior, total, probes, tolerance, steps=15)
