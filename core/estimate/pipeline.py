@@ -46,12 +46,16 @@ def estimate(
     """
     progress(0)
     observations.check_finite()
+    unused = []
     if observations.records is not None:
         if _needs_records_model(observations, settings):
             with one_blas_thread():
                 of_records: Model = load_estimator(_FOR_RECORDS)(observations, settings, progress)
             progress(1)
             return of_records
+        has_facts = observations.rows.facts or observations.columns.facts
+        if not METHODS[settings.method].adaptive and (has_facts or not observations.records.is_plain):
+            unused.append(f"The method {settings.method} takes one figure a cell, and uses no counts or facts.")
         observations = _as_plain(observations)
     with one_blas_thread(), may_need_torch(settings.method):
         if units_run_by_row(observations):
@@ -59,7 +63,7 @@ def estimate(
         else:
             model = _fit(observations, settings, progress, sparse)
     progress(1)
-    remarks = [*model.notes, *notes.about_structure(observations, model.structure)]
+    remarks = [*unused, *model.notes, *notes.about_structure(observations, model.structure)]
     if model.accuracy.verdict == "too_few" and not model.is_sparse and model.structure.rows.fitted.any():
         remarks.append(notes.about_too_few(observations, model.structure))
     return replace(model, notes=tuple(remarks))

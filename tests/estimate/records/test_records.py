@@ -74,6 +74,15 @@ def test_the_simple_methods_refuse_layers_and_fit_pooled_answers(survey):
     cells, values = answers(100)
     model = estimate(observed(cells[:, :2], values, SHAPE[:2]), Settings("average"))
     assert np.nanmin(whole(model.predict).values) > 0
+    assert "uses no counts or facts" in model.notes[0]
+
+
+def test_a_few_figures_that_happen_to_agree_do_not_make_a_thin_one_certain():
+    cells = np.argwhere(np.ones((3, 2, 2)))[:-2]
+    values = np.exp(cells @ [0.3, 0.1, 0.05])
+    model = estimate(observed(cells, values, (3, 2, 2), counts=[4, *[40] * 9]), Settings())
+    found = model.layer([0]).best(0, 0)
+    assert found.high / found.low > 1.02
 
 
 def test_a_thin_cell_is_pulled_and_a_well_measured_one_is_left_alone():

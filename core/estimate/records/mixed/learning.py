@@ -1,7 +1,7 @@
 """Learn the mixed model's variances, and with them its coefficients, its wild lines and its cells within limits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +52,7 @@ def learn(
     wild, line_variance = _first_screening(lines, additive)
     summary = lines.summary(wild.lines)
     noise, leftover = _first_variances(lines, additive, summary)
+    usual_noise = replace(noise, own=_USUAL_OWN_SHARE * leftover, within=noise.within / 2)
     terms, usual, solver = _set_up(lines, additive, axes, leftover, cells)
     is_interaction = terms.members[:, 1] >= 0
     is_small = len(cells) < 1000
@@ -89,9 +90,7 @@ def learn(
         # Where most interactions prove small, so are the rest likely to be.
         overall = np.exp(np.log(variances / usual)[is_interaction].sum() / (is_interaction.sum() + 1))
         variances = _term_variances(solution, terms, usual * np.where(is_interaction, overall, 1))
-        noise = noise.updated(
-            lines.cells, levels[:measured], summary, solution.dual[:measured], _USUAL_OWN_SHARE * leftover
-        )
+        noise = noise.updated(lines.cells, levels[:measured], summary, solution.dual[:measured], usual_noise)
         is_stale = solution.steps > _FEW_STEPS or step == 0 or len(limited.cells) > 0
         if step in _SCREENING_ROUNDS:
             if lines.statistic == "sum":

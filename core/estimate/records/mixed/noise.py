@@ -15,6 +15,7 @@ from .summary import Summary
 LEAST_VARIANCE = 1e-6
 # Each estimate is drawn toward its usual value, as if by so many degrees of freedom.
 _OWN_PRIOR = 3
+_WITHIN_PRIOR = 1
 _FACTOR_PRIOR = 50
 _SLOPE_PRIOR = 30
 _CENSUS_SHARE = 0.01
@@ -47,7 +48,7 @@ class Noise:
         """(n,) for cells (n, dimensions) whose scores are expected to be `levels`."""
         return np.asarray(self.factors[cells + self.offsets].prod(1) * np.exp(self.slope * levels.clip(-3, 3)))
 
-    def updated(self, cells: Indices, levels: Floats, summary: Summary, dual: Floats, usual_own: float) -> Self:
+    def updated(self, cells: Indices, levels: Floats, summary: Summary, dual: Floats, usual: "Noise") -> Self:
         """One fixed-point step of REML (MacKay 1992).
 
         `dual` is V^-1 z, for the data and then the probes. If the variances are right, their squares are alike.
@@ -62,12 +63,9 @@ class Noise:
         squares = (own + sampling) * seen + scatter
         freedom = (own + sampling) * expected + summary.freedom
 
-        new_own = (self.own * own @ seen + _OWN_PRIOR * usual_own) / (own @ expected + _OWN_PRIOR)
-        new_within = (
-            self.within
-            * (sampling @ seen + scatter.sum() + 1e-9)
-            / (sampling @ expected + summary.freedom.sum() + 1e-9)
-        )
+        new_own = (self.own * own @ seen + _OWN_PRIOR * usual.own) / (own @ expected + _OWN_PRIOR)
+        within_squares = self.within * (sampling @ seen + scatter.sum()) + _WITHIN_PRIOR * usual.within
+        new_within = within_squares / (sampling @ expected + summary.freedom.sum() + _WITHIN_PRIOR)
         squares = squares * freedom.sum() / max(squares.sum(), 1e-300)
         along = levels.clip(-3, 3)
         centred = along - np.average(along, weights=freedom + 1e-12)
