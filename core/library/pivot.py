@@ -26,7 +26,7 @@ from ..formats import (
     counted,
     find_fact,
 )
-from ..formats.read.records.lines import NO_LABEL
+from ..formats.records import NO_LABEL
 from .frames import Frame, Labels, holding, label_text
 
 

@@ -17,7 +17,7 @@ from ..structure.bounds import find_bounds
 from ..structure.relations import Relations
 from ..structure.units import units_run_by_row
 from .lines import Records, cell_codes, cell_keys, find_keys, run_starts
-from .mixed.learning import Learned, Limited, learn
+from .mixed.learning import Learned, Limited, learn, truncate
 from .mixed.summary import UNKNOWN_VARIANCE, ScaledLines
 from .mixed.views import Axis
 from .model import Checks, RecordsModel
@@ -174,6 +174,13 @@ def _posterior(
         residuals = residuals - moved
         shifts += moved * sampling / variances
         true_variances *= stretch**2
+    kept = 1 - share
+    private = learned.own * kept
+    if len(learned.limits):  # Their stand-ins are a round old, and may leave an estimate past its limit.
+        within_limits, left = truncate((learned.z - residuals)[count:], true_variances[count:], learned.limits)
+        shifts[count:] = within_limits - (learned.z - solution.residuals)[count:]
+        kept[count:] = 0
+        private[count:] = left * true_variances[count:]
     scores = (np.abs(residuals) / np.sqrt(true_variances + sampling))[said]
     # Few cells say little of the reach, and leave the variances themselves unsure.
     reach = (
@@ -188,7 +195,7 @@ def _posterior(
         means=np.append(solution.coefficients[:, 0], 0),
         errors=np.pad(solution.errors.astype(np.float32), ((0, 1), (0, 0))),
         noise=learned.noise,
-        informed=Informed(keys, shifts[first], leaks[first], 1 - share[first], (learned.own * (1 - share))[first]),
+        informed=Informed(keys, shifts[first], leaks[first], kept[first], private[first]),
         unfolded=unfolded,
         scale=lines.scale,
         unit_axis=lines.unit_axis,

@@ -152,7 +152,7 @@ def test_limits_bind_their_cells_and_inform_the_rest():
     limits = np.column_stack([cells[low], np.full((low.sum(), 2), [np.nan, floor])])
     model = estimate(observed(cells[~low], values[~low], limits=limits), Settings())
     found = model.best_of_cells(cells[low], np.full(low.sum(), np.inf))
-    assert (found.low <= found.values).all() and (found.values <= found.high).all() and (found.high <= floor).all()
+    assert (found.low <= found.values).all() and (found.values < found.high).all() and (found.high <= floor).all()
     assert np.median(np.abs(found.values / values[low] - 1)) < 0.06
     row, column, layer = cells[low][values[low].argmax()]
     assert model.layer([layer]).draws(50, row, column).max() <= floor

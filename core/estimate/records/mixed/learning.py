@@ -40,6 +40,7 @@ class Learned:
     cells: Indices
     z: Floats
     own: Floats  # The part of `solution.noise` that is true of the cell
+    limits: Floats  # (limited, 2)
     wild: WildLines
 
 
@@ -100,7 +101,7 @@ def learn(
             if len(np.setxor1d(before, wild.lines)):
                 summary = lines.summary(wild.lines)
                 is_stale = True
-    return Learned(terms, variances, noise, solution, cells, z, own, wild)
+    return Learned(terms, variances, noise, solution, cells, z, own, limited.limits, wild)
 
 
 def _first_screening(lines: ScaledLines, additive: Additive) -> tuple[WildLines, float]:
@@ -162,6 +163,12 @@ def _term_variances(solution: Solution, terms: Terms, usual: Floats) -> Floats:
 
 def _stand_ins(expected: Floats, variance: Floats, limits: Floats) -> tuple[Floats, Floats]:
     """The scores, and their noise, that would move cells just as their limits do (Minka 2001)."""
+    means, left = truncate(expected, variance, limits)
+    return expected + (means - expected) / (1 - left), variance * left / (1 - left)
+
+
+def truncate(expected: Floats, variance: Floats, limits: Floats) -> tuple[Floats, Floats]:
+    """The means of normal scores that lie within `limits` (n, 2), and the share of each variance that stays."""
     from scipy.special import log_ndtr  # Slow to import, and few tables have limits.
 
     sd = np.sqrt(variance)
@@ -172,5 +179,5 @@ def _stand_ins(expected: Floats, variance: Floats, limits: Floats) -> tuple[Floa
     log_mass = log_ndtr(high) + np.log1p(-np.exp(log_ndtr(low) - log_ndtr(high)))
     at_low, at_high = np.exp(-(np.array([low, high]) ** 2) / 2 - log_mass) / np.sqrt(2 * np.pi)
     mean = (at_low - at_high).clip(low, high)
-    left = (1 + low * at_low - high * at_high - mean**2).clip(1e-3, 1 - 1e-4)  # The share of the variance that stays.
-    return expected + side * sd * mean / (1 - left), variance * left / (1 - left)
+    left = (1 + low * at_low - high * at_high - mean**2).clip(1e-3, 1 - 1e-4)
+    return expected + side * sd * mean, left
