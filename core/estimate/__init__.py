@@ -20,7 +20,7 @@ from .accuracy import Accuracy
 from .methods import DEFAULTS, METHODS
 from .model import Model, Prediction
 from .observations import Dimension, Observations
-from .pipeline import MAX_CELLS, VERSION, estimate, fingerprint, warm_up
+from .pipeline import MAX_CELLS, VERSION, beyond_simple_methods, estimate, fingerprint, warm_up
 from .records.model import RecordsModel
 from .settings import SHAPES, TOTALS, Settings
 from .structure import DERIVATIONS, REASONS, WEAKNESSES, Reason
@@ -43,6 +43,7 @@ __all__ = [
     "Reason",
     "RecordsModel",
     "Settings",
+    "beyond_simple_methods",
     "estimate",
     "fingerprint",
     "warm_up",

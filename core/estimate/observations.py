@@ -221,6 +221,13 @@ class Observations:
         """Some of the observations, on the same rows and columns. Indices must rise. Of records, some pooled cells."""
         return replace(self, records=None, **{name: getattr(self, name)[kept] for name in _PER_OBSERVATION})
 
+    def without(self, hidden: Indices) -> Self:
+        """With some of the observations made gaps. Records lose the lines behind them, and keep the rest."""
+        rest = self.take(np.delete(np.arange(len(self)), hidden))
+        if self.records is None:
+            return rest
+        return replace(rest, records=self.records.without_pairs(self.row_codes[hidden], self.column_codes[hidden]))
+
     def joined(self, other: Self) -> Self:
         """With all that `other`, which has the same rows and columns, knows too."""
         names = (*_PER_OBSERVATION, "absent", "limited", "limits")

@@ -118,16 +118,25 @@ def _fit_trusted(
     return fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
 
 
+def beyond_simple_methods(observations: Observations) -> str:
+    """What kind of table it is, if only the method `auto` can fit it; or else ""."""
+    records = observations.records
+    if records is None:
+        return ""
+    if any(len(layer) > 1 for layer in records.layers):
+        return "a table with layers"
+    lists_few = records.listed is not None and math.prod(observations.shape) > MAX_CELLS
+    return "so large a table, where only the listed cells exist" if lists_few else ""
+
+
 def _needs_records_model(observations: Observations, settings: Settings) -> bool:
     """Whether records say more than a plain table would. The simple methods take one figure a cell, and no layers."""
     records = observations.records
     assert records is not None
-    has_layers = any(len(layer) > 1 for layer in records.layers)
-    lists_few = records.listed is not None and math.prod(observations.shape) > MAX_CELLS
+    kind = beyond_simple_methods(observations)
     if METHODS[settings.method].adaptive:
-        return len(records) > 0 and (lists_few or not records.is_plain)
-    if has_layers or lists_few:
-        kind = "a table with layers" if has_layers else "so large a table, where only the listed cells exist"
+        return len(records) > 0 and bool(kind or not records.is_plain)
+    if kind:
         raise InputError(f"The method {settings.method} cannot fit {kind}. Choose the method auto.")
     return False
 

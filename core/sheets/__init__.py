@@ -11,7 +11,7 @@ from .edits.merge import MergePlan, is_untouched, merge_table, without_estimates
 from .edits.merge_lines import plan_merge
 from .edits.protocol import carry_out, write_settings
 from .estimates import Estimates
-from .finding import found_lines
+from .finding import found_lines, line_groups
 from .listing import list_lines
 from .nouns import nouns
 from .outputs import cell_errors, check_dense, check_picks, filled, long_csv, picks, without_spare
@@ -23,7 +23,7 @@ from .summing import summed
 from .table import Table
 from .task import Task
 from .view import View
-from .wording import cell_name, entry_name, line_name, view_words
+from .wording import cell_name, count_words, entry_name, line_name, view_words
 
 __all__ = [
     "LABELS",
@@ -47,11 +47,13 @@ __all__ = [
     "check_dense",
     "check_picks",
     "column_accuracy",
+    "count_words",
     "entry_name",
     "filled",
     "found_lines",
     "import_table",
     "is_untouched",
+    "line_groups",
     "line_name",
     "list_differences",
     "list_lines",

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..caching import SharedLRU
-from ..estimate import Accuracy, Model, Prediction
+from ..estimate import Accuracy, Model, Prediction, RecordsModel
+from ..estimate.insights import Insights
 from ..estimate.insights.answers import wild_lines
 from ..formats import Layer, Line
 from .axis import Indices, Side, locate
@@ -74,6 +75,15 @@ class Estimates:
         high[seen] = found.high
         reason[seen] = found.reason
         return Prediction(values, low, high, reason)
+
+    def are_of_samples(self, table: Table) -> bool:
+        """Whether the model takes the table's figures for samples, which more answers would improve. Sums are not."""
+        return isinstance(self.model, RecordsModel) and table.has_counts and table.settings.statistic != "sum"
+
+    def insights(self, table: Table, task: Task) -> Insights:
+        """Those of the layer that `table` shows, which `task` must be viewed in too."""
+        shows_best = table.view.is_best and isinstance(self.model, RecordsModel)
+        return Insights(task.observations, self.model, by_best=shows_best or self.are_of_samples(table))
 
     def ids(self, side: Side) -> Indices:
         """`row_ids` or `column_ids`."""

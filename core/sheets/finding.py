@@ -17,3 +17,9 @@ def found_lines(table: Table, side: Side, query: Mapping[str, str]) -> tuple[int
         if fact.side == side and (value := query.get(f"fact.{fact.name}")):
             ids = tuple(line for line in ids if fact.values.get(line) == value)
     return ids
+
+
+def line_groups(table: Table, side: Side, query: Mapping[str, str]) -> Mapping[int, str]:
+    """Each line's group, by its id, if the query's `group` names a fact of this side."""
+    fact = table.fact(query.get("group", ""))
+    return fact.values if fact and fact.side == side else {}

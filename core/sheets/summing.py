@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..estimate.insights import best_draws
 from ..estimate.numerics.arrays import Flags, Floats
 from ..formats import ANY_DECIMALS, Style, counted
 from .axis import locate
@@ -84,7 +85,7 @@ def _errors(block: Block, is_estimated: Flags) -> Floats:
     work = max(len(rows), model.tied_count(rows, columns))
     if work > _MOST_DRAWN:
         return np.full(2, np.nan)
-    drawn = model.draws(int(np.clip(_NUMBERS_TO_DRAW // work, _FEWEST_DRAWS, _MOST_DRAWS)), rows, columns)
+    drawn = best_draws(model, int(np.clip(_NUMBERS_TO_DRAW // work, _FEWEST_DRAWS, _MOST_DRAWS)), rows, columns)
     errors = np.quantile(drawn.sum(1) - found.values[is_estimated].sum(), [0.05, 0.95])
     errors[np.abs(errors) < 1e-7 * np.abs(found.values[is_estimated]).sum()] = 0  # A total fixes their sum.
     return np.array([min(errors[0], 0), max(errors[1], 0)])

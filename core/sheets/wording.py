@@ -12,9 +12,18 @@ _MOST_SENTENCES = 20
 
 def view_words(table: Table, but: str = "") -> str:
     """Which layer a table shows and how, as in "Degree: Master · Best estimates". `but` names a layer to skip."""
+    return " · ".join(layer_words(table, but) + ["Best estimates"] * table.view.is_best)
+
+
+def layer_words(table: Table, but: str = "") -> list[str]:
+    """As in "Degree: Master" and "Year: all"."""
     labels = table.view.labels(table.layers)
-    parts = [f"{layer.name}: {labels.get(layer.name, 'all')}" for layer in table.layers if layer.name != but]
-    return " · ".join(parts + ["Best estimates"] * table.view.is_best)
+    return [f"{layer.name}: {labels.get(layer.name, 'all')}" for layer in table.layers if layer.name != but]
+
+
+def count_words(count: float) -> str:
+    """As in "n = 1,200"; "" for a cell without one."""
+    return f"n = {count:,.10g}" if count > 0 else ""
 
 
 def first_few(sentences: Iterable[str], count: int) -> list[str]:

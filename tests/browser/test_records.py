@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.sheets.test_records import ROLES, SURVEY
+from tests.web.test_records import create
+from tests.web.test_tabs_of_records import lucky_survey
 
 ALL = "school,Law,Art / North,90,50 / East,67,"
 
@@ -115,3 +117,14 @@ def test_a_layer_is_swapped_to_the_columns_and_back(survey):
     assert "layer." not in survey.page.url
     survey.press("ControlOrMeta+z", "ControlOrMeta+z")
     assert survey.entered() == ALL
+
+
+def test_checks_leads_to_a_wild_answer_and_leaves_it_out(server, visit):
+    sheet = visit(create(server, lucky_survey()) + "?tab=checks").settled()
+    suspects = sheet.page.locator("#suspects")
+    suspects.get_by_role("button", name="Answers: Job C / L2").click()
+    expect(sheet.page.locator("#answers-heading")).to_have_text("Answers for Job C / L2")
+    sheet.press("Escape")
+    suspects.get_by_role("button", name="Leave out: Job C / L2").click()
+    expect(suspects).not_to_contain_text("Job C / L2")
+    expect(sheet.page.get_by_text("Left out of the fit: 1 value.")).to_be_attached()

@@ -69,7 +69,7 @@ def test_one_wild_answer_among_a_cells_others_is_listed(server):
     frame.iloc[5, -1] *= 100
     url = create(server, frame)
     server.table(url)
-    assert "one of the cell’s answers" in finished(server, f"{url}/checks")
+    assert "100 times too large" in finished(server, f"{url}/checks")
 
 
 @pytest.mark.parametrize("units", [[1] * 6, [1, 1e-4, 1e-3, 10, 1e-2, 1e3]], ids=["one unit", "mixed units"])

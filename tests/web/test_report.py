@@ -58,7 +58,8 @@ def test_a_layers_report_names_it_and_gives_counts(server, survey):
     page = server.http.get(f"{survey}/report.html?layer.Region=Coast").text
     counts = server.http.get(f"{survey}/table.json?layer.Region=Coast").json()["n"]
     assert "Region: Coast" in page
-    assert sum(map(int, re.findall(r"n = (\d+)", page))) == sum(n for row in counts for n in row if n)
+    table = page.partition('id="table"')[2]
+    assert sum(map(int, re.findall(r"n = (\d+)", table))) == sum(n for row in counts for n in row if n)
     assert server.http.get(f"{survey}/report.html?layer.Region=Moon").status_code == 400
 
 

@@ -53,8 +53,7 @@ def grouped(table: sheets.Table, side: sheets.Side, ids: Sequence[int]) -> tuple
 
 def grouping(table: sheets.Table, side: sheets.Side) -> Mapping[int, str]:
     """Each line's group, by its id, if the request groups this side by a fact."""
-    fact = table.fact(request.args.get("group", ""))
-    return fact.values if fact and fact.side == side else {}
+    return sheets.line_groups(table, side, request.args)
 
 
 def asked_places(query: Mapping[str, str]) -> int | None:

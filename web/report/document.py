@@ -57,7 +57,7 @@ def write_report(
         heatmap=heatmap,
         figures=figures(heatmap, cells) if heatmap else [],
         answer=answer,
-        track=ranking and Track.over([ranking.values, ranking.low, ranking.high]),
+        track=ranking and answer and Track.over([*answer.points, *ranking.low, *ranking.high]),
         bands=bands(block, cells),
         kinds={cell.kind for row in cells for cell in row},
         table=table,

@@ -1,7 +1,6 @@
 """The Checks tab: entered values to look at again, and gaps to collect next."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from flask import Blueprint, render_template
@@ -21,6 +20,7 @@ class Suspect(NamedTuple):
     name: str
     number: formats.Number
     implied: float
+    line: int | None = None  # Its id among the records.
 
 
 @blueprint.get("/checks")
@@ -36,7 +36,7 @@ def show() -> str:
         table=sheet.table,
         suspects=[_shown(sheet, suspect) for suspect in suspects[:_MOST_LISTED]],
         suspect_count=len(suspects),
-        confirmed=list(_confirmed(sheet.table)),
+        **_confirmed(sheet.table),
         too_few=model.accuracy.verdict == "too_few",
         collect=collecting(sheet),
     )
@@ -46,10 +46,10 @@ def _suspects(sheet: Exploration) -> list[Suspect]:
     """All that the fit has left out as typos, the likeliest first. In records, that may be one answer of a cell."""
     table = sheet.table
     if table.records:
-        lines = sheet.fit.doubted_lines(table).values()
+        lines = sheet.fit.doubted_lines(table)
         return [
-            Suspect((line.row, line.column), sheets.line_name(table, line), line.entry, implied)
-            for line, implied in lines
+            Suspect((line.row, line.column), sheets.line_name(table, line), line.entry, implied, line_id)
+            for line_id, (line, implied) in lines.items()
             if isinstance(line.entry, formats.Number)
         ]
     implied = sheet.fit.suspects()
@@ -69,15 +69,26 @@ def _shown(sheet: Exploration, suspect: Suspect) -> dict[str, Any]:
         "figure": formats.show_number(suspect.number, table.settings.decimal),
         "expected": sheet.style(suspect.key).roughly(suspect.implied),
         "slip": _slip(suspect.number.value, suspect.implied),
-        "is_one_of_several": bool(table.records) and len(table.lines_at([suspect.key])[suspect.key]) > 1,
+        "line": suspect.line,
     }
 
 
-def _confirmed(table: sheets.Table) -> Iterator[dict[str, Any]]:
-    for key, entry in table.entries_at(sorted(table.confirmed)[:_MOST_LISTED]).items():
-        if isinstance(entry, formats.Number):
-            figure = formats.show_number(entry, table.settings.decimal)
-            yield {"key": key, "name": sheets.cell_name(table, key), "figure": figure}
+def _confirmed(table: sheets.Table) -> dict[str, Any]:
+    """The first of the values, or of the answers, that someone has said are right, and how many there are."""
+    items: list[dict[str, Any]]
+    if records := table.records:
+        is_confirmed = (records.lines["mark"] == formats.Mark.CONFIRMED) & records.in_layer(table.view.layer)
+        count = int(is_confirmed.sum())
+        items = [
+            {"key": line[:2], "name": sheets.line_name(table, line), "entry": line.entry, "line": line_id}
+            for line_id, line in table.lines_by_id(records.lines["id"][is_confirmed][:_MOST_LISTED].tolist()).items()
+        ]
+    else:
+        count = len(table.confirmed)
+        entries = table.entries_at(sorted(table.confirmed)[:_MOST_LISTED])
+        items = [{"key": key, "name": sheets.cell_name(table, key), "entry": entry} for key, entry in entries.items()]
+    confirmed = [item | {"figure": sheets.entry_name(table, item["entry"])} for item in items]
+    return {"confirmed": confirmed, "confirmed_count": count}
 
 
 def _slip(value: float, implied: float) -> str:

@@ -1,4 +1,4 @@
-"""Collect next, in the Checks tab: the gaps whose true values would help most toward a chosen aim."""
+"""Collect next, in the Checks tab: the gaps and thin cells that would help most toward a chosen aim."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -12,6 +12,7 @@ from ..parts.grid import visible
 from .exploration import Exploration, chosen, selected
 
 _PICKS = 10
+_FEW_ANSWERS = 5
 _QUICK_SECONDS = 0.25
 _MOST_MARKED = 200
 _NO_GAIN = 1e-6  # As of a gap that those before it and a total determine.
@@ -25,10 +26,14 @@ def collecting(sheet: Exploration) -> dict[str, Any]:
     listed = islice(reversed(marked), _MOST_MARKED if request.args.get("marked") == "listed" else 0)
     context: dict[str, Any] = {
         "max_cells": estimate.MAX_CELLS,
+        # A mark is made in one layer.
+        "can_mark": all(
+            layer.name in table.view.labels(table.layers) or len(layer.labels) == 1 for layer in table.layers
+        ),
         "marked_count": len(marked),
         "marked": [{"key": key, "name": sheets.cell_name(table, key)} for key in listed],
     }
-    if table.is_large or not len(sheet.task.observations):
+    if table.is_large or not table.whole.fitted.any():
         return context
     aims = _aims(sheet)
     aim = chosen("aim", aims, "table")
@@ -38,8 +43,17 @@ def collecting(sheet: Exploration) -> dict[str, Any]:
         "aim": aim,
         "is_settling": aim.startswith(_SETTLE),
         "job": job,
+        "answers": _more_answers(sheet),
         "picks": list(_picks(sheet, [pick for pick in job.result or [] if pick.gain > _NO_GAIN])),
     }
+
+
+def _more_answers(sheet: Exploration) -> int | None:
+    """How many a cell is to get: a few, or what a published figure usually rests on. None if one value settles it."""
+    records = sheets.Task.of(sheet.table).observations.records
+    if not (sheet.is_of_samples and records):
+        return None
+    return max(_FEW_ANSWERS, int(float(f"{np.median(records.weights):.1g}")))
 
 
 def _aims(sheet: Exploration) -> dict[str, str]:
@@ -58,7 +72,7 @@ def _aims(sheet: Exploration) -> dict[str, str]:
 
 
 def _ranking_query(kind: str) -> dict[str, str]:
-    return {**request.args, "rank": kind, "cells": "all", "of": ""}
+    return {**request.args, "rank": kind, "cells": "all", "of": "", "group": ""}
 
 
 def _narrowing(sheet: Exploration, aim: str) -> jobs.Analysis[list[insights.Pick]]:
@@ -71,6 +85,9 @@ def _narrowing(sheet: Exploration, aim: str) -> jobs.Analysis[list[insights.Pick
     cells = None if aim == "table" else rows[:, None] & columns
     arguments = (sheet.task.observations, sheet.insights.model, _PICKS, cells)
     depends_on = sheet.task.key, rows.tobytes(), columns.tobytes()
+    if answers := _more_answers(sheet):
+        weigh = insights.collect_answers
+        return sheet.analysis(("collect", aim), depends_on, weigh, *arguments, answers, wait=_QUICK_SECONDS)
     return sheet.analysis(("collect", aim), depends_on, insights.collect_next, *arguments, wait=_QUICK_SECONDS)
 
 
@@ -83,22 +100,34 @@ def _settling(sheet: Exploration, kind: str) -> jobs.Analysis[list[insights.Pick
     code = sheet.code(question.side, question.line)
     ranked = question.side, code, answer.ranking, question.lowest_first
     depends_on = sheet.task.key, code, answer.ranking.index.tobytes(), question.lowest_first
-    arguments = (sheet.task.observations, sheet.insights.model, *ranked, _PICKS)
+    arguments = (sheet.task.observations, sheet.insights.model, *ranked, _PICKS, _more_answers(sheet))
     return sheet.analysis(("settle", kind), depends_on, insights.settle, *arguments, wait=_QUICK_SECONDS)
 
 
 def _picks(sheet: Exploration, picks: list[insights.Pick]) -> Iterator[dict[str, Any]]:
     model = sheet.insights.model
-    for row, column, gain in picks:
+    table = sheet.table
+    rows = np.array([pick.row for pick in picks], np.intp)
+    columns = np.array([pick.column for pick in picks], np.intp)
+    now = model.best(rows, columns)
+    answers = _more_answers(sheet)
+    after = insights.after_answers(model, rows, columns, answers) if answers else None
+    entered = sheet.insights.entered
+    unmeasured = f"n < {table.hidden_below}" if table.hidden_below else "Not measured"
+    for place, (row, column, gain) in enumerate(picks):
         key = sheet.key((row, column))
-        found = model.predict(row, column)
-        numbers = (float(found.values), float(found.low), float(found.high))
+        numbers = (float(now.values[place]), float(now.low[place]), float(now.high[place]))
+        block = sheets.Block(table, None, key[:1], key[1:])
+        is_gap = bool(np.isnan(block.measured[0, 0]))
+        margins = [(each.high[place] - each.low[place]) / 2 for each in (now, after) if each]
         yield {
             "key": key,
             "name": sheets.cell_name(sheet.table, key),
             "gain": formats.Style("%", decimal=sheet.table.settings.decimal).roughly(100 * gain),
             "span": "" if np.isnan(numbers).any() else sheet.style(key).span(*numbers),
-            "in_row": formats.counted(int(model.structure.rows.count[row]), "value"),
-            "in_column": f"{model.structure.columns.count[column]:,}",
-            "may_be_absent": key not in sheet.table.texts,
+            "in_row": formats.counted(int(entered.rows.count[row]), "value"),
+            "in_column": f"{entered.columns.count[column]:,}",
+            "may_be_absent": is_gap and key not in table.texts,
+            "basis": unmeasured if is_gap else sheets.count_words(block.counts[0, 0]) or "Measured",
+            "margins": [] if np.isnan(margins).any() else [sheet.style(key).roughly(margin) for margin in margins],
         }

@@ -36,17 +36,17 @@ def cards(sheet: Exploration, trials: dict[str, insights.Trial]) -> dict[str, Me
         return f"{error:.0%}" if mixed_units else style.roughly(error).replace("%", " points")
 
     track = Track.over(np.hstack([points for points, _ in results.values()]), may_be_log=not mixed_units)
-    all_tested = len(results) == len(estimate.METHODS)
+    # With counts, only `auto` tells its error from the noise of the figures, so the typical errors do not compare.
+    has_closest = len(results) == len(estimate.METHODS) and not sheet.table.has_counts
     accuracies = {method: trial.accuracy for method, trial in trials.items()}
-    # The summary's own figure, which for one layer comes from a fit of all the layers.
-    accuracies[sheet.table.settings.method] = sheet.insights.model.accuracy
+    accuracies[sheet.table.settings.method] = sheet.insights.model.accuracy  # The summary's own.
     typical = {method: sheets.typical_error(sheet.table, accuracies[method]) for method in results}
     best = typical[min(results, key=lambda method: _size_of_error(accuracies[method]))]
     return {
         method: MethodCard(
             typical_error=typical[method],
             test_error=show(float(np.median(errors))),
-            is_closest=all_tested and bool(best) and typical[method] == best,
+            is_closest=has_closest and bool(best) and typical[method] == best,
             tested=len(errors),
             points=[(track(true), track(estimated)) for true, estimated in points.T.tolist()],
             ends=("Low", "High") if mixed_units else (style.roughly(track.low), style.roughly(track.high)),

@@ -74,9 +74,14 @@ class Exploration:
             raise NotReady(self.fit)
         latest = self._cache.latest
         if latest is None or latest[0] != estimates.key:
-            latest = (estimates.key, insights.Insights(self.task.observations, estimates.model))
+            latest = (estimates.key, estimates.insights(self.table, self.task))
             self._cache.latest = latest
         return latest[1]
+
+    @property
+    def is_of_samples(self) -> bool:
+        """Whether measured cells rest on answers, of which more could be had."""
+        return bool(self.fit.estimates and self.fit.estimates.are_of_samples(self.table))
 
     def _lines_up(self, estimates: sheets.Estimates) -> bool:
         task = self.task

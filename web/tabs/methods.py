@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
-from ..bridge import estimate, formats, insights, jobs
+from ..bridge import estimate, formats, insights, jobs, sheets
 from . import comparison, workings
 from .exploration import Exploration, chosen
 
@@ -19,7 +19,11 @@ def show() -> str:
     sheet = Exploration()
     settings = sheet.table.settings
     estimates = sheet.fit.estimates
-    is_sparse = bool(estimates and estimates.model.is_sparse)
+    is_of_records = bool(estimates and isinstance(estimates.model, estimate.RecordsModel))
+    is_sparse = bool(estimates and estimates.model.is_sparse) and not is_of_records
+    only_auto = estimate.beyond_simple_methods(sheets.Task.of(sheet.table).observations)
+    has_trials = not (only_auto or sheet.table.is_large) and sheet.table.fitted.any()
+    is_tested = sheet.is_current and sheet.table.fitted.any()
     inside = chosen("inside", ["svd", "sgd"], "sgd" if settings.method == "sgd" else "svd")
 
     def number(value: float | None) -> str:
@@ -38,7 +42,11 @@ def show() -> str:
         is_sparse=is_sparse,
         is_large=sheet.table.is_large,
         inside=inside,
-        **_tried(sheet, inside) if not sheet.table.is_large and sheet.table.fitted.any() else {},
+        table=sheet.table,
+        only_auto=only_auto,
+        is_of_records=is_of_records,
+        typical_error=sheets.typical_error(sheet.table, estimates.accuracy) if estimates and is_tested else "",
+        **_tried(sheet, inside) if has_trials else {},
     )
 
 

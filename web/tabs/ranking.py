@@ -24,6 +24,7 @@ _DOWNLOAD_PARAMETERS = (
     "find_",
     "hide_empty",
     "fact.",
+    "group",
     "layer.",
     "show",
 )
@@ -45,7 +46,7 @@ def show() -> str:
         questions=sheets.questions(sheet.table, request.args, insights.is_ratings),
         key=selected(),
         is_stale=not sheet.is_current,
-        track=ranking and Track.over([ranking.values, ranking.low, ranking.high], may_be_log=not insights.units),
+        track=ranking and Track.over([*answer.points, *ranking.low, *ranking.high], may_be_log=not insights.units),
         more=min(4 * count, _MOST_PLACES) if count < min(answer.count, _MOST_PLACES) else 0,
         download={name: text for name, text in request.args.items() if text and name.startswith(_DOWNLOAD_PARAMETERS)},
         **{} if answer.question.is_overall else _about_line(sheet, answer.question),

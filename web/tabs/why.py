@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from flask import Blueprint, render_template, request
 
-from ..bridge import formats, insights, sheets
+from ..bridge import estimate, formats, insights, sheets
 from ..charts.text import signed
 from ..charts.track import Track
 from ..parts.selection import describe
+from . import sources
 from .exploration import Exploration, selected
 
 blueprint = Blueprint("why", __name__)
@@ -23,6 +24,7 @@ class WaterfallBar(NamedTuple):
     figure: str
     words: str
     name: str
+    follows_best: bool  # The running total before it is the best estimate.
 
 
 @blueprint.get("/why")
@@ -42,8 +44,16 @@ def show() -> str:
         return render_template("tabs/why.html", selection=selection)
 
     style = sheet.style(key)
-    bars = _waterfall(sheet, key, why, cell)
-    is_in_sequence = why.parts[0].kind == "neighbours"
+    is_of_records = isinstance(found.model, estimate.RecordsModel)
+    breakdown = insights.break_down(found.model, row, column)
+    best = sources.best_cell(sheet, key)
+    if breakdown:
+        steps = sources.steps(sheet, key, breakdown, cell)
+    else:
+        steps = [sources.Step(part.amount, *_naming(sheet, key, why, part)) for part in why.parts]
+    bars = _waterfall(sheet, key, steps, cell, best)
+    in_layers = sources.in_layers(sheet, key)
+    is_in_sequence = why.parts[0].kind == "neighbours" and not breakdown
     if is_in_sequence:
         compared = [_in_own_line(sheet, key, why.side, line) for line in why.evidence]
     else:
@@ -52,6 +62,8 @@ def show() -> str:
     labels = sheet.table.axis(why.side if is_in_sequence else "rows")
     place = is_in_sequence and why.side == "columns"
     drawn = [*(bar.end for bar in bars), *(entry.value for entry in entries.values()), cell.low, cell.high]
+    drawn += [best.low, best.high, *(other.value for other in in_layers)]
+    has_sway = cell.estimated and not (is_of_records and (sheet.table.layers or sheet.table.has_counts))
     return render_template(
         "tabs/why.html",
         selection=selection,
@@ -61,6 +73,9 @@ def show() -> str:
         cell=cell,
         why=why,
         steps=bars,
+        best=best,
+        in_layers=in_layers,
+        has_sway=has_sway,
         units=found.units,
         is_in_sequence=is_in_sequence,
         compared=[
@@ -69,7 +84,7 @@ def show() -> str:
         ],
         set_aside=_suspects_in_line(sheet, key) if cell.estimated else [],
         track=Track.over(np.array(drawn, float)),
-        sway=_sway(sheet, key, row, column) if cell.estimated and not sheet.table.is_large else None,
+        sway=_sway(sheet, key, row, column) if has_sway and not sheet.table.is_large else None,
     )
 
 
@@ -112,16 +127,18 @@ def _naming(sheet: Exploration, key: tuple[int, int], why: insights.Why, part: i
     return "", "Particular to this pair"
 
 
-def _waterfall(sheet: Exploration, key: tuple[int, int], why: insights.Why, cell: formats.Cell) -> list[WaterfallBar]:
+def _waterfall(
+    sheet: Exploration, key: tuple[int, int], steps: list[sources.Step], cell: formats.Cell, best: formats.Cell
+) -> list[WaterfallBar]:
     """Each running total is rounded as the estimate is, so that the figures on the page add up too."""
     style = sheet.style(key)
 
     def rounded(total: float) -> formats.Number:
-        shown = formats.read_entry(style.estimate(total, cell.low, cell.high), style.decimal)
+        shown = formats.read_entry(style.estimate(total, best.low, best.high), style.decimal)
         return shown if isinstance(shown, formats.Number) else formats.Number(total)
 
-    totals = [rounded(total) for total in accumulate(part.amount for part in why.parts[:-1])]
-    totals.append(cell.entry if isinstance(cell.entry, formats.Number) else rounded(why.value))
+    totals = [rounded(total) for total in accumulate(step.amount for step in steps[:-1])]
+    totals.append(cell.entry if isinstance(cell.entry, formats.Number) else rounded(cell.value or 0))
     all_decimals = [total.decimals for total in totals]
     decimals = formats.ANY_DECIMALS if formats.ANY_DECIMALS in all_decimals else max(all_decimals)
 
@@ -130,8 +147,8 @@ def _waterfall(sheet: Exploration, key: tuple[int, int], why: insights.Why, cell
 
     stops = [total.value for total in totals]
     changes = [(start, end, signed(figure(end - start))) for start, end in pairwise(stops)]
-    bars = zip([(stops[0], stops[0], figure(stops[0])), *changes], why.parts, strict=True)
-    return [WaterfallBar(*bar, *_naming(sheet, key, why, part)) for bar, part in bars]
+    bars = zip([(stops[0], stops[0], figure(stops[0])), *changes], steps, strict=True)
+    return [WaterfallBar(*bar, *step[1:]) for bar, step in bars]
 
 
 def _sway(sheet: Exploration, key: tuple[int, int], row: int, column: int) -> dict[str, Any] | None:

@@ -1,8 +1,9 @@
 """What a fitted table can tell beyond its estimates. The tabs and the library both read it from here."""
 
 from ..numerics.triplets import Side, opposite
-from .answers import Breakdown, Contribution, WildAnswers, after_answers, break_down, wild_answers
-from .collect import Pick, collect_next, settle
+from .answers import Breakdown, Contribution, WildAnswers, after_answers, break_down, in_layers, wild_answers
+from .best import best_draws
+from .collect import Pick, collect_answers, collect_next, settle
 from .compare import Trial, trial
 from .effects import Effects, column_standardisation
 from .explain import Part, Why
@@ -30,9 +31,12 @@ __all__ = [
     "WildAnswers",
     "after_answers",
     "arranged",
+    "best_draws",
     "break_down",
+    "collect_answers",
     "collect_next",
     "column_standardisation",
+    "in_layers",
     "learning",
     "opposite",
     "settle",

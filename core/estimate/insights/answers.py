@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..model import Model, Prediction
 from ..numerics.arrays import Floats, Indices
 from ..observations import Observations
-from ..records.lines import cell_keys, find_keys
+from ..records.lines import Records, cell_keys, combine, find_keys, run_starts
 from ..records.model import RecordsModel
 from ..records.posterior import Posterior
 
@@ -72,6 +72,15 @@ def break_down(model: Model, row: int, column: int) -> Breakdown | None:
     last: Source = "own" if ("own", "") in steps else "layers" if len(cells) > 1 else "similar"
     amounts[last, ""] = amounts.get((last, ""), 0.0) + best - float(path[-1])
     return Breakdown(float(path[0]), [Contribution(*source, amount) for source, amount in amounts.items()], best)
+
+
+def in_layers(records: Records, row: int, column: int) -> tuple[Indices, Floats, Floats]:
+    """A row and column's measured cells: their codes in the layers (cells, layers), their figures and their counts."""
+    lines = np.flatnonzero((records.codes[:, 0] == row) & (records.codes[:, 1] == column))
+    starts = run_starts(records.keys[lines])
+    weights = records.weights[lines]
+    figures = combine(records.values[lines], weights, starts, records.statistic)
+    return records.codes[lines[starts], 2:], figures, np.add.reduceat(weights, starts)
 
 
 def after_answers(model: Model, row_index: ArrayLike, column_index: ArrayLike, answers: float = 1) -> Prediction:

@@ -5,6 +5,8 @@ in its row and column. A value that has the correlation r with a gap removes the
 Gaps are picked greedily, and after each pick the others shrink, so the picks spread over the table.
 
 Correlations come from the table's own patterns, or from joint draws where totals or symmetry tie gaps together.
+
+Where cells rest on answers, a few more settle none, but narrow a thin measured cell as they do a gap.
 """
 
 from typing import NamedTuple
@@ -13,10 +15,12 @@ import numpy as np
 
 from ..model import Model, Prediction
 from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.copula import shared_variance
 from ..numerics.runtime import Progress
 from ..numerics.triplets import Side
 from ..observations import Observations
 from ..structure import DERIVATIONS, Reason
+from .answers import after_answers
 from .effects import standardisation
 from .fitted import Insights, line_cells
 from .order import robust_scores
@@ -37,7 +41,7 @@ _NOISE = 0.1  # Of a column's variance: estimates follow the table's patterns mo
 
 
 class Pick(NamedTuple):
-    """A gap to collect, and what its true value is expected to gain."""
+    """A cell to collect, and what that is expected to gain."""
 
     row: int
     column: int
@@ -57,6 +61,7 @@ def collect_next(
     found = insights.complete(all_rows, all_columns)
     in_total = model.structure.in_total(all_rows, all_columns)
     widths = np.where(in_total, 0, _widths(insights, found))
+    widths[insights.entered.positions] = 0
     if among is not None:
         widths *= among
     total = widths.sum()
@@ -81,6 +86,49 @@ def collect_next(
     return [Pick(row, column, gain) for (row, column), gain in zip(gaps[order].tolist(), gains.tolist(), strict=True)]
 
 
+def collect_answers(
+    observations: Observations, model: Model, n: int, among: Flags | None, answers: float, progress: Progress
+) -> list[Pick]:
+    """As `collect_next`, but of the cells, measured or not, where so many more `answers` would gain most."""
+    cells = np.ogrid[: observations.shape[0], : observations.shape[1]]
+    widths = _widths(Insights(observations, model), model.best(*cells))
+    widths *= ~model.structure.in_total(*cells) & (True if among is None else among)
+    total = widths.sum()
+    widest = np.argsort(-widths, axis=None, kind="stable")[: min(_CANDIDATES, np.count_nonzero(widths))]
+    rows, columns = np.divmod(widest, widths.shape[1])
+    kept = _kept_width(model, rows, columns, answers)
+    row_count = model.structure.rows.count.copy()
+    column_count = model.structure.columns.count.copy()
+    is_picked = np.zeros(len(widest), bool)
+    picks = []
+    for done in range(min(n, len(widest))):
+        progress(done / n)
+        own = widths[rows, columns]
+        # Two cells of a line are correlated as they are in the model's draws.
+        row_shares = _share_removed(shared_variance(row_count[rows]) ** 2 * (1 - kept**2))
+        column_shares = _share_removed(shared_variance(column_count[columns]) ** 2 * (1 - kept**2))
+        gains = own * (1 - kept)
+        gains += row_shares * (widths.sum(1)[rows] - own) + column_shares * (widths.sum(0)[columns] - own)
+        best = np.where(is_picked, -1, gains).argmax()
+        row = int(rows[best])
+        column = int(columns[best])
+        picks.append(Pick(row, column, float(gains[best] / total)))
+        is_picked[best] = True
+        widths[row] *= 1 - row_shares[best]
+        widths[:, column] *= 1 - column_shares[best]
+        widths[row, column] = own[best] * kept[best]
+        row_count[row] += 1
+        column_count[column] += 1
+    return picks
+
+
+def _kept_width(model: Model, rows: Indices, columns: Indices, answers: float) -> Floats:
+    """The share of each cell's range that so many more answers would leave; 0 if it has none yet."""
+    now = model.best(rows, columns)
+    after = after_answers(model, rows, columns, answers)
+    return np.asarray(np.nan_to_num((after.high - after.low) / (now.high - now.low).clip(1e-300)).clip(0, 1))
+
+
 def settle(
     observations: Observations,
     model: Model,
@@ -89,23 +137,29 @@ def settle(
     ranking: Ranking,
     lowest_first: bool,
     n: int,
+    answers: float | None,
     progress: Progress,
 ) -> list[Pick]:
     """Up to `n` gaps of a ranked line whose true values would do most to settle which is first.
 
     The doubt is the chance that two draws differ in their first (Gini impurity). A gap's gain is the share of it that
     is expected to go when that gap alone is known: the draws are sorted by its value, and cut into equal groups.
+    With `answers`, measured cells count too, and only as much of a cell becomes known as so many more would tell.
     """
     places = ranking.in_reach(lowest_first)
-    drawn = Insights(observations, model).line_draws(side, line, ranking.index[places])
+    drawn = Insights(observations, model, by_best=bool(answers)).line_draws(side, line, ranking.index[places])
     won = wins(drawn, lowest_first)
     won = won[:, won.any(0)]
     agreement = np.square(won.mean(0)).sum()
     if agreement > _SETTLED:
         return []
+    if answers:
+        kept = _kept_width(model, *line_cells(side, line, ranking.index[places]), answers)
+        noise = np.random.default_rng(0).standard_normal(drawn.shape) * drawn.std(0)
+        drawn = np.sqrt(1 - kept**2) * drawn + kept * noise
     picks = []
     for place, values in zip(places.tolist(), drawn.T, strict=True):
-        if ranking.estimated[place] and np.ptp(values):
+        if (answers or ranking.estimated[place]) and np.ptp(values):
             counts = won[np.argsort(values)].reshape(_GROUPS, -1, won.shape[1]).sum(1)
             size = len(values) / _GROUPS
             after = (counts * (counts - 1)).sum(1).mean() / (size * (size - 1))  # Unbiased, unlike the squared shares.
@@ -124,9 +178,11 @@ def _widths(insights: Insights, found: Prediction) -> Floats:
         widths = widths / (unit[:, None] if insights.units == "rows" else unit)
         sd = 1
     widths = np.maximum(np.where(np.isnan(widths), 3 * sd, widths), 1e-12 * sd)
-    unrelated = (cells.rows.count == 0)[:, None] & (cells.columns.count == 0)
+    structure = insights.model.structure  # Its counts are of all the layers.
+    unrelated = (cells.rows.count + structure.rows.count == 0)[:, None] & (
+        cells.columns.count + structure.columns.count == 0
+    )
     widths[unrelated | np.isin(found.reason, _NOTHING_TO_LEARN)] = 0
-    widths[cells.positions] = 0
     return widths
 
 

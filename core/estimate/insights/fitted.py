@@ -10,9 +10,11 @@ from ..model import Model, Prediction
 from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.triplets import SIDES, Side, Triplets, opposite
 from ..observations import Observations
+from ..records.model import RecordsModel
 from ..sparse.model import SparseModel
 from ..structure.bounds import scale_ends
 from ..turned import TurnedModel
+from .best import best_cells, best_draws, effect_errors
 from .effects import Effects, best_effects, effects_of_model, standardisation
 from .explain import Why, by_drivers, by_neighbours, distances, explain, nearest
 from .rank import DRAWS, Ranking, rank_effects
@@ -29,6 +31,7 @@ class Insights:
 
     observations: Observations
     model: Model
+    by_best: bool = False  # Rankings judge a measured cell by its best estimate, and not as it stands.
 
     @property
     def mixed_units(self) -> bool:
@@ -38,18 +41,23 @@ class Insights:
     @property
     def units(self) -> Side | None:
         """The side whose lines each have a unit of their own, if there is one."""
-        return "rows" if isinstance(self.model, TurnedModel) else "columns" if self.mixed_units else None
+        model = self.model
+        is_turned = isinstance(model, TurnedModel) or (
+            isinstance(model, RecordsModel) and not model.posterior.unit_axis and model.accuracy.mixed_units
+        )
+        return "rows" if is_turned else "columns" if self.mixed_units else None
 
     @cached_property
     def is_ratings(self) -> bool:
         """Whether the table is of the kind that a recommender reads: a few grades, or very many gaps."""
         structure = self.model.structure
         values = self.entered.values
-        if self.units or not len(values):
+        if self.units or self.by_best or not len(values):
             return False
-        if self.model.is_sparse and len(values) < _THIN * len(structure.rows.count) * len(structure.columns.count):
+        is_sparse = self.model.is_sparse and not isinstance(self.model, RecordsModel)
+        if is_sparse and len(values) < _THIN * len(structure.rows.count) * len(structure.columns.count):
             return True
-        if self.model.is_sparse:
+        if is_sparse:
             return scale_ends(values) is not None
         grades = np.unique(values)
         are_grades = 3 <= len(grades) <= len(values) / 4 and bool(np.isin(grades, _GRADES).all())
@@ -119,13 +127,13 @@ class Insights:
         if estimated_only:
             others = others[estimated]
             estimated = estimated[estimated]
-        found = self.complete(*line_cells(side, line, others))
+        found = (self.model.best if self.by_best else self.complete)(*line_cells(side, line, others))
         numbers = self._comparable(side, others, np.array([found.values, found.low, found.high]))
         ranking = Ranking.of(others, numbers, estimated, lowest_first)
         ranking = ranking.with_chances(
             lambda places: self.line_draws(side, line, ranking.index[places]), lowest_first, self._noise(side, line)
         )
-        if not estimated_only or side == "columns" or self.units or lowest_first:
+        if not estimated_only or side == "columns" or self.units or lowest_first or self.by_best:
             return ranking
         place = np.full(len(self.observations.columns) + 1, -1)  # The last takes the -1 with which `top` pads.
         place[ranking.index] = np.arange(len(ranking.index))
@@ -135,6 +143,8 @@ class Insights:
     def line_draws(self, side: Side, line: int, others: Indices) -> Floats:
         """(draws, others): joint draws of one line's cells, on the scale that ranks them."""
         cells = line_cells(side, line, others)
+        if self.by_best:
+            return self._comparable(side, others, best_draws(self.model, DRAWS, *cells))
         drawn = self.model.quick(DRAWS, *cells).complete_draws(self.observations, DRAWS, *cells)
         return self._comparable(side, others, drawn)
 
@@ -146,13 +156,26 @@ class Insights:
     def _noise(self, side: Side, line: int) -> float:
         """How far a single cell of the line typically lies from what the rest of the table implies."""
         accuracy = self.model.accuracy
+        if self.by_best:  # The ranges allow for it.
+            return 0.0
         if side == "columns" and self.units != "rows":
             return float(np.nan_to_num(accuracy.column_miss[line]))
         return 0.0 if self.units else accuracy.miss or 0.0
 
     def rank_effects(self, side: Side, among: Flags | None = None, lowest_first: bool = False) -> Ranking:
         """The rows by their value in a typical column, or the columns by theirs in a typical row."""
-        return rank_effects(self.trusted, self.effects, side, among, lowest_first)
+        if self.by_best:
+            cells, effects, by_side = self._of_best
+            return rank_effects(cells, effects, by_side[side], side, among, lowest_first)
+        errors = self.effects.residual_sd / np.sqrt(self.trusted.by(side).count.clip(1))
+        return rank_effects(self.trusted, self.effects, errors, side, among, lowest_first)
+
+    @cached_property
+    def _of_best(self) -> tuple[Triplets, Effects, dict[Side, Floats]]:
+        assert isinstance(self.model, RecordsModel)
+        cells, ends = best_cells(self.model, self.entered)
+        effects = best_effects(cells, self.units)
+        return cells, effects, effect_errors(self.model, cells, ends, effects)
 
     def similar(self, side: Side, line: int, n: int) -> Indices:
         """Up to `n` other lines of the same side, the most alike first."""

@@ -10,7 +10,7 @@ from ..numerics.triplets import Side, Triplets, opposite
 from .effects import Effects
 
 DRAWS = 2_000
-_Z_90 = 1.645  # Standard deviations to either end of a 90% range.
+Z_90 = 1.645  # Standard deviations to either end of a 90% range.
 _SURE = 0.9
 _MOST_DRAWN = 250  # Those whose ranges reach furthest. The others are given no chance.
 
@@ -74,15 +74,16 @@ def wins(drawn: Floats, lowest_first: bool) -> Floats:
     return np.asarray(is_first / is_first.sum(1, keepdims=True).clip(1))
 
 
-def rank_effects(cells: Triplets, effects: Effects, side: Side, among: Flags | None, lowest_first: bool) -> Ranking:
+def rank_effects(
+    cells: Triplets, effects: Effects, standard_errors: Floats, side: Side, among: Flags | None, lowest_first: bool
+) -> Ranking:
     """Each row by its value in a typical column, or each column by its value in a typical row.
 
     Lines that have units of their own cannot be compared, and those that cross them are given in standard deviations.
     """
     count = cells.by(side).count
     lines = np.flatnonzero((count > 0) & (effects.units != side) & (True if among is None else among))
-    standard_errors = effects.residual_sd / np.sqrt(count.clip(1))
-    scores = effects.of(side)[lines] + np.array([[0], [-_Z_90], [_Z_90]]) * standard_errors[lines]
+    scores = effects.of(side)[lines] + np.array([[0], [-Z_90], [Z_90]]) * standard_errors[lines]
     numbers = scores if effects.units == opposite(side) else effects.to_values(effects.level + scores, 0, 0)
     ranking = Ranking.of(lines, numbers, np.zeros(len(lines), bool), lowest_first)
 

@@ -42,7 +42,7 @@ def sway(
     tried = cells.take(np.argsort(-influence, kind="stable")[:refits])
     found = Sway(None, value, len(tried))
     for done, (i, j) in enumerate(np.column_stack(tried.positions).tolist()):
-        rest = observations.take((observations.row_codes != i) | (observations.column_codes != j))
+        rest = observations.without(np.flatnonzero((observations.row_codes == i) & (observations.column_codes == j)))
         refit = estimate(rest, settings, stage(progress, done / len(tried), (done + 1) / len(tried)))
         without = float(refit.predict(row, column).values)
         if np.isnan(without):  # Nothing sways it more than the cell without which there is no estimate.

@@ -40,10 +40,14 @@ def logistic_scores(
     for stream, lines, share in ((_ROW, rows, in_row), (_COLUMN, columns, in_column)):
         distinct, places = np.unique(lines, return_inverse=True)
         normal += np.sqrt(share) * _normals(pairs, stream, distinct)[:, places]
-    # The logit of the normal distribution function (Page 1977, "Approximations to the cumulative normal function").
-    scores = normal * (1.5976 + 0.070566 * normal**2)
+    scores = as_logistic(normal)
     # Draws come in opposite pairs, so that few of them already centre on the estimate.
     return np.stack([scores, -scores], 1).reshape(2 * len(pairs), len(rows))[: len(draws)]
+
+
+def as_logistic(normal: Floats) -> Floats:
+    """The logit of the normal distribution function (Page 1977, "Approximations to the cumulative normal function")."""
+    return np.asarray(normal * (1.5976 + 0.070566 * normal**2))
 
 
 def _normals(numbers: NDArray[np.uint64], stream: int, keys: Indices) -> Floats:

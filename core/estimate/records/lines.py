@@ -152,6 +152,14 @@ class Records:
         lines = in_layer(self.codes, choice)
         return np.add.reduceat(self.weights[lines], run_starts(cell_keys(self.codes[lines, :2], self.shape[:2])))
 
+    def without_pairs(self, rows: Indices, columns: Indices) -> Self:
+        """Without the lines of these pairs, whose cells still exist."""
+        is_hidden = np.isin(cell_keys(self.codes[:, :2], self.shape[:2]), rows * self.shape[1] + columns)
+        rest = replace(self, **{name: getattr(self, name)[~is_hidden] for name in (*_PER_LINE, "given")})
+        if self.listed is None:
+            return rest
+        return replace(rest, listed=rest._distinct(np.vstack([self.listed, self.codes[is_hidden]])))
+
     def transposed(self) -> Self:
         """Rows and columns swapped."""
         order = [1, 0, *range(2, len(self.dimensions))]

@@ -1,17 +1,20 @@
 """The places of a ranking, with their figures."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
 from ...estimate.insights import Insights, Ranking
+from ...estimate.numerics.arrays import Floats
 from ...formats import Number, Style, counted, limit_of, read_entry, show_number, show_text
 from ..block import Block
 from ..estimates import Estimates
 from ..report import overall_style
 from ..table import Key
+from ..wording import count_words
 from .question import Question
 
 _MOST_ADDED_DIGITS = 6
@@ -33,6 +36,20 @@ class RankedEntry(NamedTuple):
     chance: float = np.nan
     is_contender: bool = False
     set_aside: int = 0  # How many suspects a whole line's figure leaves out.
+    place: int = 0  # From 1, among all the entries.
+    group: str = ""
+    n: float = np.nan  # How many answers it rests on.
+    measured: float = np.nan
+    measured_figure: str = ""
+    best: float = np.nan  # Only where a measured cell is judged by it. The range is then this one's.
+    best_figure: str = ""
+
+    @property
+    def basis(self) -> str:
+        """Its n and, of a measured cell's two figures, the one that is not in front."""
+        is_measured = self.kind in ("entered", "suspect")
+        name, other = ("best estimate", self.best_figure) if is_measured else ("measured", self.measured_figure)
+        return ", ".join(filter(None, [other and f"{name} {other}", count_words(self.n)]))
 
     @property
     def odds(self) -> str:
@@ -52,10 +69,14 @@ def along(question: Question, estimates: Estimates, others: Sequence[int]) -> Bl
     return Block(question.table, estimates, others, [question.line])
 
 
-def of_cells(question: Question, estimates: Estimates, ids: Sequence[int], is_one_unit: bool) -> list[RankedEntry]:
+def of_cells(
+    question: Question, estimates: Estimates, ids: Sequence[int], is_one_unit: bool, by_best: bool
+) -> list[RankedEntry]:
     """The cells of the question's line in the lines with these ids, as the grid has them."""
     table = question.table
     block = along(question, estimates, ids)
+    if by_best:
+        block = replace(block, table=table.viewed(table.view._replace(is_best=True)))
     suspects = estimates.suspects()
     entries = []
     for line, key, cell in zip(ids, product(block.rows, block.columns), chain(*block.cells), strict=True):
@@ -72,7 +93,29 @@ def of_cells(question: Question, estimates: Estimates, ids: Sequence[int], is_on
         kind = "weak" if cell.reason else "estimate"
         remark = cell.reason or cell.derivation or ""
         entries.append(_estimated(key, label, kind, style, value, low, high)._replace(remark=remark, limit=limit))
-    return _in_order(entries, [table.style_at(entry.key) for entry in entries]) if is_one_unit else entries
+    if is_one_unit:
+        entries = _in_order(entries, [table.style_at(entry.key) for entry in entries])
+    return _with_measured(question, entries, block, suspects) if table.records else entries
+
+
+def _with_measured(
+    question: Question, entries: list[RankedEntry], block: Block, suspects: Container[Key]
+) -> list[RankedEntry]:
+    """Each measured cell gets its n and its own figure, which stands in front unless best estimates are shown."""
+    table = question.table
+    numbers = table.entries(block.rows, block.columns)
+    found = []
+    for entry, n in zip(entries, block.counts.ravel().tolist(), strict=True):
+        if isinstance(number := numbers.get(entry.key), Number):
+            figure = show_number(number, table.settings.decimal)
+            entry = entry._replace(n=n, measured=number.value, measured_figure=figure)
+            if entry.kind in ("estimate", "weak"):
+                entry = entry._replace(best=entry.value, best_figure=entry.figure)
+            if not table.view.is_best:
+                kind = "suspect" if entry.key in suspects else "entered"
+                entry = entry._replace(kind=kind, figure=figure, value=number.value)
+        found.append(entry)
+    return found
 
 
 def of_effects(question: Question, insights: Insights, ids: Sequence[int], ranking: Ranking) -> list[RankedEntry]:
@@ -84,6 +127,7 @@ def of_effects(question: Question, insights: Insights, ids: Sequence[int], ranki
     averages = lines.mean(insights.trusted.values)
     suspects = insights.entered.by(question.side).count - lines.count
     row, column = question.cell
+    answers = _answers_by_line(question)
     ranges = np.column_stack([ranking.values, ranking.low, ranking.high]).tolist()
     entries = []
     for line, code, numbers in zip(ids, ranking.index, ranges, strict=True):
@@ -94,8 +138,19 @@ def of_effects(question: Question, insights: Insights, ids: Sequence[int], ranki
         remark = f"From {values}." if insights.units else remark
         if set_aside := int(suspects[code]):
             remark += f" That leaves out {counted(set_aside, 'suspect value')}."
-        entries.append(entry._replace(remark=remark, set_aside=set_aside))
+        n = float(answers[question.table.axis(question.side).position[line]])
+        entries.append(entry._replace(remark=remark, set_aside=set_aside, n=n))
     return _in_order(entries, [style] * len(entries))
+
+
+def _answers_by_line(question: Question) -> Floats:
+    """By position: how many answers each of the ranked lines has in view. NaN in a table without counts."""
+    table = question.table
+    length = len(table.axis(question.side))
+    if not (table.has_counts and table.combined):
+        return np.full(length, np.nan)
+    counts = np.nan_to_num(table.combined.counts) * table.fitted
+    return np.bincount(table.positions[question.side == "columns"], counts, length).astype(float)
 
 
 def _estimated(key: Key, label: str, kind: str, style: Style, value: float, low: float, high: float) -> RankedEntry:
@@ -106,9 +161,9 @@ def _estimated(key: Key, label: str, kind: str, style: Style, value: float, low:
 def _in_order(entries: list[RankedEntry], styles: list[Style]) -> list[RankedEntry]:
     """With more digits wherever rounding would make two neighbours look the wrong way round."""
     widths = [entry.high - entry.low if entry.high > entry.low else abs(entry.value) / 10 for entry in entries]
+    pairs = list(pairwise(sorted(range(len(entries)), key=lambda place: entries[place].value)))
     for _ in range(_MOST_ADDED_DIGITS):
         shown = [_shown(entry, style) for entry, style in zip(entries, styles, strict=True)]
-        pairs = pairwise(range(len(entries)))
         swapped = [(i, j) for i, j in pairs if (shown[i] - shown[j]) * (entries[i].value - entries[j].value) < 0]
         if not swapped:
             break

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...estimate.insights import opposite
 from ...formats import shortened
 from ..axis import LABELS, Side
-from ..finding import found_lines
+from ..finding import found_lines, line_groups
 from ..nouns import Noun, nouns
 from ..table import Key, Table
+from ..wording import layer_words
 
 _OF_ANY_TABLE = ("column", "row", "rows", "columns")
 _OF_RATINGS = ("row", "similar", "column", "columns", "rows")
@@ -26,14 +27,23 @@ class Question:
     is_ratings: bool = False
     estimates_only: bool = False
     lowest_first: bool = False
+    group: str = ""  # The name of the fact that groups the entries.
 
     @classmethod
     def of(cls, table: Table, query: Mapping[str, str], is_ratings: bool) -> "Question":
-        """From `rank`, `cells`, `first`, and `of`, `row` and `column`, or `cell`."""
+        """From `rank`, `cells`, `first`, `group`, and `of`, `row` and `column`, or `cell`."""
         row, column = _selected(table, query)
         kind = query["rank"] if query.get("rank") in _OF_RATINGS else "column" if row == LABELS != column else "row"
         cells = query.get("cells", "estimated" if is_ratings and kind == "row" else "all")
-        return cls(table, kind, (row, column), is_ratings, cells == "estimated", query.get("first") == "lowest")
+        asked = cls(table, kind, (row, column), is_ratings, cells == "estimated", query.get("first") == "lowest")
+        is_grouped = kind != "similar" and line_groups(table, asked.listed, query)
+        return replace(asked, group=query["group"]) if is_grouped else asked
+
+    @property
+    def groups(self) -> Mapping[int, str]:
+        """The group of each listed line that has one, by its id."""
+        fact = self.table.fact(self.group)
+        return fact.values if fact else {}
 
     @property
     def is_overall(self) -> bool:
@@ -80,6 +90,11 @@ class Question:
             return f"{entries.many.capitalize()} like {label}"
         best = "Lowest" if self.lowest_first else "Best"
         return f"{best} {entries.one if self.kind == 'column' else entries.many} {about.preposition} {label}"
+
+    @property
+    def heading(self) -> str:
+        """The words, and the layer that they are asked of."""
+        return f"{self.words} ({', '.join(layer_words(self.table))})" if self.table.layers else self.words
 
 
 def questions(table: Table, query: Mapping[str, str], is_ratings: bool) -> list[Question]:

@@ -3,7 +3,7 @@
 import { commit, returnFocus } from "../grid/editor.js";
 import { activeIds, goToIds } from "../grid/selection.js";
 import { clearFilters, idAt, positionOf } from "../grid/view.js";
-import { $, SIDES, bySide, delegate, on, remember } from "../page.js";
+import { $, SIDES, bySide, delegate, emit, on, remember } from "../page.js";
 import { isSaved } from "../sheet/outbox.js";
 import { change } from "../sheet/undo.js";
 
@@ -56,6 +56,7 @@ export function startControls(reload) {
     const list = link.closest("[data-rank]");
     if (list) for (const name of ["rank", "of"]) remember(name, list.dataset[name]);
     returnFocus();
+    if ("goesToAnswers" in link.dataset) emit("answersWanted");
   });
   for (const name of ["selected", "filtered"]) on(name, () => remember("of", ""));
   delegate("click", "[data-marks]", (button, { detail: clicks }) => {
@@ -63,7 +64,9 @@ export function startControls(reload) {
     button.disabled = true;
     hasMarked = true;
     const { rows, columns } = cellOf(button);
-    change({ kind: "mark_cells", rows: [rows], columns: [columns], mark: button.dataset.marks });
+    const { marks: mark, answer } = button.dataset;
+    if (answer) change({ kind: "mark_answers", answers: [Number(answer)], mark });
+    else change({ kind: "mark_cells", rows: [rows], columns: [columns], mark });
   });
   delegate("click", "[data-puts-back]", () => change({ kind: "put_back_gaps" }));
   body.addEventListener("htmx:after:settle", resetControls);
