@@ -9,7 +9,7 @@ from threading import Condition
 import numpy as np
 from cachetools import LRUCache, cached
 
-from ..estimate import MAX_CELLS, Accuracy
+from ..estimate import DERIVATIONS, MAX_CELLS, Accuracy
 from ..formats import ABSENT, ANY_DECIMALS, Mark, Style, counted, limit_of
 from .axis import SIDES
 from .block import Block
@@ -58,6 +58,8 @@ def report(table: Table, estimates: Estimates) -> Report:
         count = (
             f"Best estimates of {counted(int((shown & ~np.isnan(block.measured)).sum()), 'measured cell')} and {gaps}."
         )
+    if shown.any() and DERIVATIONS[found.reason[shown]].all():
+        return Report(count, "Each follows from other cells.", "", notes)
     return Report(count, *(_accuracy(table, estimates) if shown.any() else ("", "")), notes)
 
 

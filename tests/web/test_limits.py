@@ -136,6 +136,7 @@ def test_the_kind_of_totals_and_the_shape_are_said_and_can_be_changed(server, tm
     said = server.http.get(f"{url}/cell?row=5&column=8").text
     assert "It follows from the total." in said
     assert "likely" not in said
+    assert "1 of 20 cells estimated. Each follows from other cells." in server.table(url)["notes"][0]
     assert "It follows from the total." in finished(server, f"{url}/why?row=5&column=8")
     assert "<b>include the gaps</b>" in finished(server, f"{url}/methods")
     server.http.post(f"{url}/settings", json={"totals": "known-only", "shape": "none"}).raise_for_status()
