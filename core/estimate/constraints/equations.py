@@ -21,6 +21,7 @@ _LIFT = 0.01  # As a share of its range, how far a gap starts from a limit.
 _ROOM = 5  # A gap has its full weight while its nearer limit is a fifth of its range away.
 _MOST_OF_ROOM = 0.95  # What one step may use.
 _MOST_GROWTH = 3  # A gap leaves a limit in several steps, for its weight grows as it does.
+_SCALING_ROUNDS = 40
 _MESSAGE_ROUNDS = 4
 
 
@@ -96,6 +97,16 @@ class Equations:
             gaps = self.gaps[chosen]
             values[gaps] = np.clip(solved, lower[gaps], upper[gaps]) + 0.0
             source[gaps] = self.owners[chosen]
+
+    def scaled(self, values: Floats) -> Floats:
+        """`values` (gaps,), none negative, brought near the targets of plain sums by iterative proportional fitting."""
+        by_gap = Grouping(self.gaps, len(values))
+        values = np.where(by_gap.count > 0, np.maximum(values, 1e-9 * self.targets.max(initial=0) + 1e-150), values)
+        log_targets = np.log(np.maximum(self.targets, 1e-150))
+        for _ in range(_SCALING_ROUNDS):
+            log_ratios = log_targets - np.log(self.sum(values[self.gaps]) + 1e-300)
+            values = values * np.exp(by_gap.mean(log_ratios[self.owners]))
+        return values
 
     def narrow(self, values: Floats, half_widths: Floats, slack: Floats, shared: Floats) -> Floats:
         """The gaps' distances (2, gaps) down and up to the ends of their ranges, once the equations hold.

@@ -30,6 +30,7 @@ _FREE = 300  # A gap in a total has so many times the range of its parts, so it 
 _WEIGHT_POWER = 0.6  # A gap's share of a shortfall goes by its range to the power of 1 and this.
 _SURPRISE = 1.0  # A range grows by this much of the distance that the totals moved its estimate.
 _SECOND_OPINION = 0.7
+_RARE = 0.5  # Where so many ranges reach down to a bound, the result is mixed with plain raking.
 _ATTEMPTS = 3
 _NEAR_BOUND = 0.1  # As a share of a range.
 
@@ -322,6 +323,11 @@ class _Revision:
             values, sources = self._agreeing(start, 1e-11)
             equations = self._equations
 
+        rarity = touches[self._is_bound].mean() if self._is_bound.any() else 0
+        if rarity > _RARE:
+            values, sources = self._agreeing(values + rarity * (self._in_proportion(values) - values), 1e-11)
+            equations = self._equations
+
         is_fixed = sources >= 0
         limits = self._limits
         self._limits = np.where(is_fixed, values, limits)
@@ -336,6 +342,15 @@ class _Revision:
             is_ordered = not failed.any()
         self._set_ranges(values, values - start, sources, limits, touches)
         return is_ordered
+
+    def _in_proportion(self, values: Floats) -> Floats:
+        """`values`, with the method's estimates scaled to the totals wherever those are plain sums of amounts."""
+        equations = self._equations
+        is_plain = (equations.coefficients == 1) & ((self._limits[0] >= 0) & ~self._is_total)[equations.gaps]
+        sums, _ = equations.with_terms(((equations.terms.sum(~is_plain) == 0) & ~equations.on_logs)[equations.owners])
+        values = values.copy()
+        values[sums.gaps] = self._numbers[0, sums.gaps]
+        return np.asarray(np.clip(sums.scaled(values), *self._limits))
 
     def _set_ranges(self, values: Floats, moves: Floats, sources: Indices, limits: Floats, touches: Flags) -> None:
         """`limits` are those from before any gap was determined, and `touches` marks the ranges that reached them."""
