@@ -1,5 +1,6 @@
 """Bytes to table and back. Knows nothing of estimation or storage."""
 
+from ..combining import MAX_LAYERS, STATISTICS
 from .censoring import Limit
 from .display import Style, Styles, line_styles, show_number, show_text, unrounded
 from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
@@ -44,20 +45,7 @@ from .read import (
     read_text,
     split,
 )
-from .records import (
-    ABSENT_MEANINGS,
-    LINES,
-    MAX_LAYERS,
-    STATISTICS,
-    UNKNOWN,
-    Cells,
-    Fact,
-    Layer,
-    LayerChoice,
-    Line,
-    Records,
-    read_with_error,
-)
+from .records import ABSENT_MEANINGS, LINES, UNKNOWN, Cells, Fact, Layer, LayerChoice, Line, Records, read_with_error
 from .source import Source
 from .wording import counted, listed, shortened
 from .write.text import (

@@ -14,12 +14,11 @@ from numpy.lib.recfunctions import require_fields
 from numpy.typing import NDArray
 
 from ..caching import cached_property
+from ..combining import combine, run_starts
 from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text
 from .numbers import read_entry
 
-STATISTICS = ("mean", "median", "sum")
 ABSENT_MEANINGS = ("gaps", "do-not-exist")  # Of the cells that no line names.
-MAX_LAYERS = 4
 NO_LABEL = "(blank)"  # In a layer, of the lines that gave none.
 UNKNOWN = -1  # The code of a line that has no label in a spare column.
 
@@ -248,7 +247,7 @@ def _combine(lines: NDArray[Any], statistic: str) -> tuple[NDArray[Any], NDArray
     order = np.argsort(lines["value"])
     order = order[np.argsort(cell[order], kind="stable")]
     lines = lines.take(order)
-    starts = np.flatnonzero(np.diff(cell[order], prepend=-1))
+    starts = run_starts(cell[order])
     sizes = np.diff(starts, append=len(lines))
     numbers = require_fields(lines.take(starts), NUMBERS)
     weights = np.where(np.isnan(lines["count"]), 1, lines["count"])
@@ -256,7 +255,7 @@ def _combine(lines: NDArray[Any], statistic: str) -> tuple[NDArray[Any], NDArray
     counts[np.logical_and.reduceat(np.isnan(lines["count"]) & ~np.isnan(lines["error"]), starts)] = np.nan
     values = lines["value"]
     differ = sizes > 1 if statistic == "sum" else values[starts] < values[starts + sizes - 1]
-    figures = _statistic(values, np.where(weights > 0, weights, 1), starts, statistic)
+    figures = combine(values, np.where(weights > 0, weights, 1), starts, statistic)
     decimals = np.maximum.reduceat(lines["decimals"], starts).astype(int)
     decimals[np.minimum.reduceat(lines["decimals"], starts) < 0] = ANY_DECIMALS
     numbers["value"][differ], numbers["decimals"][differ] = _rounded(figures[differ], decimals[differ])
@@ -272,22 +271,6 @@ def _cell_codes(lines: NDArray[Any]) -> NDArray[np.intp]:
         for ids in (lines["row"], lines["column"])
     )
     return np.asarray(rows * (columns.max(initial=0) + 1) + columns)
-
-
-def _statistic(
-    values: NDArray[np.float64], weights: NDArray[np.float64], starts: NDArray[np.intp], statistic: str
-) -> NDArray[np.float64]:
-    """Of each run of rising values. A mean or median counts each value by its weight."""
-    if statistic == "sum":
-        return np.add.reduceat(values, starts)
-    totals = np.add.reduceat(weights, starts)
-    if statistic == "mean":
-        return np.asarray(np.add.reduceat(values * weights, starts) / totals)
-    reached = np.cumsum(weights)
-    halves = reached[starts] - weights[starts] + totals / 2
-    lower = np.searchsorted(reached, halves - totals * 1e-9)
-    upper = np.searchsorted(reached, halves + totals * 1e-9)
-    return np.asarray((values[lower] + values[upper]) / 2)
 
 
 def _rounded(figures: NDArray[np.float64], given: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[Any]]:

@@ -5,10 +5,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...combining import combine, run_starts
 from ..model import Model, Prediction
 from ..numerics.arrays import Floats, Indices
 from ..observations import Observations
-from ..records.lines import Records, cell_keys, combine, find_keys, run_starts
+from ..records.lines import Records, cell_keys, find_keys
 from ..records.model import RecordsModel
 from ..records.posterior import Posterior
 

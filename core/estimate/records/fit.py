@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...combining import run_starts
 from ..accuracy import Accuracy, verdict_of
 from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.runtime import Progress, stage
@@ -16,7 +17,7 @@ from ..structure import Structure, find_structure, notes
 from ..structure.bounds import find_bounds
 from ..structure.relations import Relations
 from ..structure.units import units_run_by_row
-from .lines import Records, cell_codes, cell_keys, find_keys, run_starts
+from .lines import Records, cell_codes, cell_keys, find_keys
 from .mixed.learning import Learned, Limited, learn, truncate
 from .mixed.summary import UNKNOWN_VARIANCE, ScaledLines
 from .mixed.views import Axis

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...caching import cached_property
+from ...combining import MAX_LAYERS, STATISTICS, combine, run_starts
 from ...errors import InputError
 from ..numerics.arrays import Flags, Floats, Indices
 
 if TYPE_CHECKING:
     from ..observations import Dimension
 
-STATISTICS = ("mean", "median", "sum")
-MAX_LAYERS = 4
 MAX_CELL_KEY = 2**62  # A cell is named by one integer.
 Choice = Sequence[int | None]  # A code for each layer, or None to pool it. () pools them all.
 _PER_LINE = ("codes", "values", "counts", "errors", "confirmed", "unit_codes")
@@ -236,27 +235,6 @@ def in_layer(codes: Indices, choice: Choice) -> Flags:
         if code is not None:
             chosen &= codes[:, axis] == code
     return chosen
-
-
-def run_starts(keys: Indices) -> Indices:
-    """Where each run of equal keys begins."""
-    return np.flatnonzero(np.diff(keys, prepend=-1))
-
-
-def combine(values: Floats, weights: Floats, starts: Indices, statistic: str) -> Floats:
-    """The statistic of each run. A mean or median counts each value by its weight; a median needs rising runs."""
-    if statistic == "sum":
-        return np.add.reduceat(values, starts)
-    totals = np.add.reduceat(weights, starts)
-    if statistic == "mean":
-        shares = weights / np.repeat(totals, np.diff(starts, append=len(values)))
-        return np.add.reduceat(values * shares, starts)
-    # As shares of their run, the weights of a run of small counts are not lost in a sum of large ones.
-    reached = np.cumsum(weights / np.repeat(totals, np.diff(starts, append=len(values))))
-    halves = np.append(0, reached)[starts] + 0.5
-    below = np.searchsorted(reached, halves - 1e-9)
-    above = np.searchsorted(reached, halves + 1e-9)
-    return np.asarray((values[below] + values[above]) / 2)
 
 
 def _by_group_and_value(groups: Indices, values: Floats) -> Indices:

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from ...combining import combine, run_starts
 from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.triplets import expand_runs
 from ..observations import Dimension, Observations
 from ..structure.totals import Total, find_totals
-from .lines import Records, cell_keys, combine, run_starts
+from .lines import Records, cell_keys
 
 _MOST_CROSSING = 60  # Combinations of the other dimensions in which a total is tested: the fullest.
 

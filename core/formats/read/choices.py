@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
+from ...combining import STATISTICS
 from ...errors import InputError
-from ..records import ABSENT_MEANINGS, STATISTICS
+from ..records import ABSENT_MEANINGS
 from ..wording import listed
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "colons": "::"}

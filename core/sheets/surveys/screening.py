@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...combining import run_starts
 from ...estimate.numerics.arrays import Flags, Floats
 from ...formats import ABSENT, ANY_DECIMALS, NUMBERS, Cells, Fact, Layer, Records, unique_labels
 from ..axis import SIDES, Axis, Indices, locate
@@ -107,7 +108,7 @@ def _figures(tally: Tally) -> tuple[NDArray[Any], Indices]:
     cells = cell_numbers(tally.batch_places)[entries["batch"]]
     order = np.lexsort((entries["value"], cells))
     entries = entries[order]
-    starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+    starts = run_starts(cells[order])
     sizes = np.diff(starts, append=len(entries))
     places = tally.batch_places[entries["batch"][starts]]
     lines = Records.of(np.zeros(len(starts), NUMBERS)).lines

@@ -6,10 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ....caching import cached_property
+from ....combining import combine, run_starts
 from ...numerics.arrays import MAD_TO_SD, Flags, Floats, Indices
 from ...numerics.scale import Scale
 from ...numerics.triplets import Grouping
-from ..lines import Records, combine, run_starts
+from ..lines import Records
 
 UNKNOWN_VARIANCE = 1e6  # The noise of a cell that is to have no say.
 _TRIM = 2.0  # In standard deviations of an answer.

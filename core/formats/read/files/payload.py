@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ....combining import MAX_LAYERS
 from ....errors import InputError
 from ...censoring import BACKWARDS, NO_WIDTH
 from ...entries import ABSENT, LIMIT, Entry, Number, Text
@@ -13,7 +14,7 @@ from ...facts import SIDES
 from ...labels import unique_labels
 from ...limits import check_facts, check_lines, checked_text
 from ...numbers import read_entry
-from ...records import MAX_LAYERS, Fact, Layer, Records
+from ...records import Fact, Layer, Records
 from ...source import Source
 from ..choices import Choices
 

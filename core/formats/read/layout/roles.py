@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ....combining import MAX_LAYERS
 from ....errors import InputError
 from ...labels import JOINER
 from ...limits import MAX_SPARE, MAX_TEXT, check_facts
-from ...records import MAX_LAYERS
 from ...wording import listed, shortened
 from ..choices import ROLES, Choices, chosen_columns, column_letters
 from ..fields import Fields, Flags, Positions

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....combining import MAX_LAYERS
 from ....errors import InputError
 from ...entries import UNITS
 from ...limits import MAX_FACTS, MAX_LAYER_LABELS
-from ...records import MAX_LAYERS
 from ..choices import Choices, as_choice, chosen_columns
 from ..findings import Findings
 from ..layout.columns import ColumnProfile

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....combining import MAX_LAYERS
 from ....errors import InputError
 from ...entries import NUMBERS, Mark
 from ...labels import match_labels
 from ...limits import check_layer, check_lines, check_records
-from ...records import MAX_LAYERS, UNKNOWN, Fact, Layer, Records
+from ...records import UNKNOWN, Fact, Layer, Records
 from ...source import Source
 from ...wording import listed
 
