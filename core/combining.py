@@ -1,5 +1,7 @@
 """How the lines of a cell combine into one figure. The grid and the estimator must agree on it."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,7 +15,7 @@ def run_starts(keys: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def combine(
-    values: NDArray[np.float64], weights: NDArray[np.float64], starts: NDArray[np.intp], statistic: str
+    values: NDArray[np.floating[Any]], weights: NDArray[np.floating[Any]], starts: NDArray[np.intp], statistic: str
 ) -> NDArray[np.float64]:
     """The statistic of each run. A mean or median counts each value by its weight; a median needs rising runs."""
     if statistic == "sum":
