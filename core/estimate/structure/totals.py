@@ -26,6 +26,7 @@ _SAYS_SUM = re.compile(rf"\b(?:{_SUMS})\b|合计|总计|合計|總計|总和|小
 _SAYS_MEAN = re.compile(r"\b(?:average|avg|mean)\b|平均", re.IGNORECASE)
 _HINTS = re.compile(rf"{_SAYS_SUM.pattern}|{_SAYS_MEAN.pattern}|\b(?:overall|all(?! other))\b")
 _NAMES_A_SUM = re.compile(rf"\W*(?:(?:grand|row|column) )?(?:{_SUMS}|合计|总计|合計|總計)\W*(?:\(.*\))?", re.IGNORECASE)
+_MOST_NAMED = 0.7  # Of the lines. Totals of two parts or more make up under half.
 _UNNAMED = re.compile(r"(?:Row|Column) \d+")
 _MANY_ROWS = 200
 _SAMPLED_COLUMNS = 16
@@ -98,6 +99,9 @@ class _Search:
         hopefuls = np.flatnonzero(self._may_be_total)
         labels = [self.labels[row].lower() for row in hopefuls.tolist()]
         self.is_named[hopefuls] = [_HINTS.search(label) is not None for label in labels]
+        # A word that nearly every label has, as in "Chad | Fertility rate, total", sets no line apart.
+        if self.is_named.sum() > max(_MOST_NAMED * self._is_used.sum(), 3):
+            self.is_named[hopefuls] = [_NAMES_A_SUM.fullmatch(label) is not None for label in labels]
         # A row with a name and no value may be a part. A spare one is not.
         empty = np.flatnonzero(~self._is_used) if self.is_named.any() else hopefuls[:0]
         self._empty = np.array([row for row in empty if not _UNNAMED.fullmatch(self.labels[row])], np.intp)

@@ -140,3 +140,12 @@ def test_the_order_of_lines_is_in_the_fingerprint_only_where_it_shows_subtotals(
         table = np.vstack([truth, last])
         shuffled = fingerprint(read_table(table[order], labels[order], None))
         assert (fingerprint(read_table(table, labels, None)) != shuffled) == differs
+
+
+def test_a_word_that_every_label_has_names_no_total():
+    random = np.random.default_rng(0)
+    table = np.round(random.uniform(2, 7, (60, 1)) + random.normal(0, 0.05, (60, 12)).cumsum(1), 2)
+    table[random.random(table.shape) < 0.2] = np.nan
+    labelled = complete(table, [f"Country {k:02} | Fertility rate, total" for k in range(60)])
+    plain = complete(table, [f"Country {k:02} | Fertility rate" for k in range(60)])
+    np.testing.assert_allclose(labelled.values, plain.values, rtol=0.01)
