@@ -151,6 +151,16 @@ def test_clearing_keeps_a_cell_in_existence(survey):
     assert survey.table.viewed(sheets.View(("2023",))).texts == {key: ABSENT}
 
 
+def test_gaps_are_limited_and_put_back_in_the_chosen_layer_alone(survey):
+    east = {"rows": [survey.id("East")], "columns": [survey.id("Law"), survey.id("Art")]}
+    survey.edit("limit_gaps", **east, text="<40", **IN_2023)
+    survey.edit("mark_cells", **east, mark="absent", **IN_2024)
+    assert survey.text(year="2024").endswith("East,does not exist,does not exist")
+    assert survey.edit("put_back_gaps", **IN_2024).summary == "Put back 2 gaps"
+    assert survey.text(year="2024").endswith("East,,")
+    assert survey.text(year="2023").endswith("East,67,<40")
+
+
 def test_an_old_correction_yields_to_a_colleagues_newer_one(survey):
     answer = answers(survey, "North", "Law")[70]
     survey.edit("correct_answer", answer=answer, text="71", page="colleague")

@@ -47,7 +47,7 @@ def mark_cells(draft: Draft, rows: list[int], columns: list[int], mark: str) -> 
 
 def put_back_gaps(draft: Draft) -> str:
     """Clear every mark of a gap as not existing."""
-    keys = [key for key, text in draft.table.texts.items() if text == ABSENT]
+    keys = [key for key, text in draft.shown.texts.items() if text == ABSENT]
     if not keys:
         raise InputError("No gap is marked as not existing.")
     draft.set_cells(dict.fromkeys(keys))
