@@ -32,9 +32,11 @@ def is_wildcard(host: str) -> bool:
 
 def is_this_machine(host: str) -> bool:
     """Whether it is an IP address or one of this machine's names. Any other may be DNS rebinding."""
+    if _ip(host) or is_loopback(host):
+        return True
     name = socket.gethostname().lower()
     short = name.partition(".")[0]
-    return bool(_ip(host)) or is_loopback(host) or host in (name, short, f"{short}.local") or host == _full_name()
+    return host in (name, short, f"{short}.local") or host == _full_name()
 
 
 @cache
