@@ -69,3 +69,12 @@ def test_a_confirmation_stays_with_its_value_and_changes_the_digest(observations
     turned = confirmed.transposed()
     assert turned.values[turned.confirmed].tolist() == [61_000]
     assert confirmed.digest() != observations.digest()
+
+
+def test_hiding_a_cell_of_records_keeps_the_other_lines_and_the_cell_itself():
+    dimensions = Dimension.of("ab"), Dimension.of("xy")
+    observations = Observations.build(*dimensions, [0, 0, 1, 1], [0, 0, 1, 1], [1, 2, 3, 4], listed=[])
+    rest = observations.without([0])
+    assert rest.values.tolist() == [3.5]
+    assert rest.records.values.tolist() == [3, 4]
+    assert rest.records.listed.tolist() == [[0, 0]]

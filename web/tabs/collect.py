@@ -53,6 +53,8 @@ def _more_answers(sheet: Exploration) -> int | None:
     records = sheets.Task.of(sheet.table).observations.records
     if not (sheet.is_of_samples and records):
         return None
+    if sheet.table.hidden_below:  # Its lines are figures, but people answer one at a time.
+        return _FEW_ANSWERS
     return max(_FEW_ANSWERS, int(float(f"{np.median(records.weights):.1g}")))
 
 
