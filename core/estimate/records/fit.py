@@ -28,6 +28,8 @@ from .totals import Totals, find_record_totals
 from .unfolding import LeftOut, second_opinion
 
 _MEDIAN_ERROR = 0.6745  # Of a normal distribution, in standard deviations.
+_MANY_ANSWERS = 10
+_FURTHEST_PULL = 1.5  # In standard errors.
 _TRIED_GAPS = 200
 _FEWEST_CELLS = 8  # For ranges; or else this many answers beyond one a cell.
 
@@ -58,7 +60,7 @@ def fit_records(observations: Observations, settings: Settings, progress: Progre
     structure = replace(structure, bounds=bounds)
     names = [records.dimensions[axis].labels[total.line] for axis, total in found]
     remarks = [
-        *notes.about_records(names, len(model.checks.wild_lines), model.has_ranges),
+        *notes.about_records(names, model.has_ranges),
         *notes.about_structure(observations, structure),
     ]
     return replace(model, structure=structure, notes=tuple(remarks))
@@ -177,6 +179,14 @@ def _posterior(
         true_variances *= stretch**2
     kept = 1 - share
     private = learned.own * kept
+    # A cell's own part has heavier tails than the sampling error of many answers, so such a figure is pulled only so
+    # far (limited translation: Efron and Morris 1972).
+    pulls = (shifts - solution.residuals)[:count]
+    is_solid = (lines.owner.sum(lines.weights) >= _MANY_ANSWERS) & (solution.noise[:count] < UNKNOWN_VARIANCE)
+    furthest = np.where(is_solid, _FURTHEST_PULL * np.sqrt(sampling[:count].clip(0)), np.inf)
+    excess = pulls - pulls.clip(-furthest, furthest)
+    shifts[:count] -= excess
+    private[:count] += np.minimum(excess**2, sampling[:count])
     if len(learned.limits):  # Their stand-ins are a round old, and may leave an estimate past its limit.
         within_limits, left = truncate((learned.z - residuals)[count:], true_variances[count:], learned.limits)
         shifts[count:] = within_limits - (learned.z - solution.residuals)[count:]

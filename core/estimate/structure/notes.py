@@ -107,15 +107,12 @@ def about_structure(observations: Observations, structure: Structure) -> list[st
     return notes
 
 
-def about_records(totals: Sequence[str], wild: int, has_ranges: bool) -> list[str]:
-    """Name the `totals` among records' labels, and count the `wild` lines."""
+def about_records(totals: Sequence[str], has_ranges: bool) -> list[str]:
+    """Name the `totals` among records' labels."""
     notes = []
     if totals:
         verb = "sums up others, so it is" if len(set(totals)) == 1 else "sum up others, so they are"
         notes.append(f"{_listing(totals)} {verb} left out when other cells are estimated.")
-    if wild:
-        lines = "1 value is" if wild == 1 else f"{wild:,} values are"
-        notes.append(f"{lines} far from what the rest imply, and left out of the estimates until confirmed.")
     if not has_ranges:
         notes.append(TOO_SCATTERED)
     return notes

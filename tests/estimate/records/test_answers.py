@@ -21,7 +21,6 @@ def test_a_wild_answer_is_named_and_left_out_until_it_is_confirmed(statistic):
     wild = wild_answers(observations, model)
     assert wild.lines.tolist() == [line]
     assert wild.values == typed[line] and wild.implied == pytest.approx(values[line], rel=0.5)
-    assert "1 value is far" in model.notes[0]
 
     observations = observed(cells, typed, statistic=statistic, confirmed=np.arange(1000) == line)
     confirmed = estimate(observations, Settings())

@@ -30,6 +30,19 @@ def test_cells_are_asked_by_label_and_a_layer_left_out_is_pooled(frame):
     assert found.why(*cell.values(), year=2020).best == pytest.approx(table.values[2, 1])
 
 
+def test_a_figure_of_many_answers_is_not_pulled_far_past_its_standard_error():
+    random = np.random.default_rng(0)
+    cells = pd.DataFrame(np.indices((20, 10)).reshape(2, -1).T, columns=["school", "major"])
+    truth = 50 + random.normal(0, 5, 20)[cells.school] + random.normal(0, 5, 10)[cells.major]
+    frame = cells.assign(pay=truth + random.normal(0, 1, 200), n=40, error=1.0)
+    frame.loc[0, ["pay", "error"]] = truth[0] + 5, 1
+    found = pivot(frame, rows="school", columns="major", values="pay", count="n", error="error")
+    best = found.predict(cells[:1])
+    assert not found.suspects
+    assert 0 < frame.pay[0] - best.values[0] < 1.7
+    assert best.high[0] > frame.pay[0]
+
+
 def test_n_widens_only_the_ranges(frame):
     found = pivot(frame, **ROLES)
     true, many, one = (found.predict(frame, n) for n in (None, 50, np.ones(len(frame))))
