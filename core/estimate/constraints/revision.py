@@ -180,7 +180,7 @@ class _Revision:
 
     def result(self, copied: CellValues) -> ConstrainedGaps:
         """The gaps as a model holds them."""
-        shown = self._shown.copy()
+        shown = _without_float_noise(self._shown)
         shown[1:, ~self._has_range] = np.nan
         drawn = np.where(self._has_range & ~self._is_total, self._numbers, self._numbers[0])
         if not len(self._equations):
@@ -422,3 +422,12 @@ class _Revision:
         worst = np.zeros(len(self._keys))
         np.maximum.at(worst, groups, surprise)
         return np.asarray(in_failed_group & (surprise == worst[groups]))
+
+
+def _without_float_noise(numbers: Floats) -> Floats:
+    """A gap that other cells determine has a range of no width, so 20.99999999999999 would miss the true 21."""
+    values, low, high = numbers
+    noisy = (low == high) & (values % 1 != 0)
+    cleaned = numbers.copy()
+    cleaned[:, noisy] = [float(f"{value:.14g}") for value in values[noisy]]
+    return cleaned

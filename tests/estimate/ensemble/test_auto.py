@@ -127,3 +127,13 @@ def test_an_exact_relation_among_columns_is_followed(random, relation, column):
     table = truth.copy()
     table[3, column] = np.nan
     assert complete(table).values[3, column] == pytest.approx(truth[3, column], abs=0.03 * truth[:, column].std())
+
+
+def test_a_gap_that_a_product_determines_is_the_very_number(random):
+    price = random.integers(100, 400, 20) / 10
+    quantity = random.integers(500, 900, 20)
+    truth = np.column_stack([price, quantity, np.round(price * quantity, 1)])
+    table = truth.copy()
+    table[range(6), [0, 1, 2] * 2] = np.nan
+    result = complete(table)
+    assert ((result.low <= truth) & (truth <= result.high)).all()
