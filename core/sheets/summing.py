@@ -1,5 +1,6 @@
 """The sum and the mean of a block of cells, with ranges from the model's joint draws."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..estimate.numerics.arrays import Flags, Floats
 from ..formats import ANY_DECIMALS, Style, counted
 from .axis import locate
 from .block import Block
+from .table import Key
 
 MAX_SUMMED = 200_000
 _MOST_DRAWN = 20_000  # Estimates.
@@ -27,7 +29,7 @@ class Sum:
     remark: str = ""
 
 
-def summed(block: Block) -> Sum:
+def summed(block: Block, suspects: Iterable[Key]) -> Sum:
     """Totals and whatever is left out of the fit count only in a block that holds no other number."""
     if len(block.rows) * len(block.columns) > MAX_SUMMED:
         return Sum(f"{len(block.rows) * len(block.columns):,} cells", {}, remark=f"Up to {MAX_SUMMED:,} are summed.")
@@ -44,7 +46,10 @@ def summed(block: Block) -> Sum:
 
     total = float(values[is_summed].sum())
     passed_over = int((has_number & ~is_summed).sum())
-    remark = f"Without {passed_over:,} in totals or left out." if passed_over else ""
+    remarks = [f"Without {passed_over:,} in totals or left out."] if passed_over else []
+    if doubted := _suspects_among(block, is_summed, suspects):
+        remarks.append(f"With {counted(doubted, 'suspect value')}.")
+    remark = " ".join(remarks)
     low, high = total + (_errors(block, is_estimated) if is_estimated.any() else np.zeros(2))
     if low == high:
         figures = {"Sum": (style.estimate(total, total, total), ""), "Mean": (style.roughly(total / count, 6), "")}
@@ -54,6 +59,15 @@ def summed(block: Block) -> Sum:
         numbers = total / divisor, low / divisor, high / divisor
         figures[name] = style.estimate(*numbers), style.span(*numbers) if high > low else ""
     return Sum(words, figures, True, remark)
+
+
+def _suspects_among(block: Block, is_summed: Flags, suspects: Iterable[Key]) -> int:
+    """A suspect is added as it stands, since it was entered, so the sum may be as wrong as it is."""
+    rows = {row: place for place, row in enumerate(block.rows)}
+    columns = {column: place for place, column in enumerate(block.columns)}
+    return sum(
+        bool(is_summed[rows[row], columns[column]]) for row, column in suspects if row in rows and column in columns
+    )
 
 
 def _shared_style(block: Block, is_summed: Flags) -> Style | None:

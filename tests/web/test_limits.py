@@ -154,3 +154,16 @@ def test_the_kind_of_totals_and_the_shape_are_said_and_can_be_changed(server, tm
 def test_below_zero_is_negative_in_a_table_of_amounts(server, url):
     server.write(url, "Lake", "Art", "<0").raise_for_status()
     assert server.table(url)["values"][4][1] < 0
+
+
+def test_a_sum_says_when_a_suspect_is_in_it(server):
+    url = create(server, TABLE.replace("<30k", "480000"))
+    server.table(url)
+    assert "With 1 suspect value." in server.http.get(f"{url}/cell?rows=0-3&columns=1-1").text
+    assert "suspect" not in server.http.get(f"{url}/cell?rows=2-3&columns=1-1").text
+
+
+def test_totals_are_not_among_the_values_that_an_estimate_rests_on(server):
+    url = create(server, ",A,B,C,Total\na,10,20,30,60\nb,11,21,29,61\nc,9,18,31,58\nd,12,22,33,67\ne,10,,,62")
+    server.table(url)
+    assert "Rests on 1 value in this row and 4 in this column." in server.http.get(f"{url}/cell?row=5&column=8").text

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..bridge import formats, jobs, sheets
 from .records import Measurement, facts_of, measurement
 
@@ -62,6 +64,14 @@ def _entered(table: sheets.Table, side: sheets.Side, line: int) -> str:
     return formats.counted(int((table.numbers[side.removesuffix("s")] == line).sum()), "value")
 
 
+def _rested_on(table: sheets.Table, estimates: sheets.Estimates, side: sheets.Side, line: int) -> str:
+    """The values in a line, without those in totals and in lines that are left out."""
+    other: sheets.Side = "columns" if side == "rows" else "rows"
+    crossing = table.numbers[other.removesuffix("s")][table.numbers[side.removesuffix("s")] == line]
+    unfitted = [*estimates.totals(other), *table.settings.left_out]
+    return formats.counted(int(np.isin(crossing, unfitted, invert=True).sum()), "value")
+
+
 def _standing(table: sheets.Table, fit: jobs.Fit, side: sheets.Side, line: int) -> str:
     """Why a line takes no part in the fit, if so."""
     if line in table.settings.left_out:
@@ -91,8 +101,8 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
         return Selection(
             name, "blank", sentences=(reason or ("Estimating…" if fit.running else fit.error),), limit=limit
         )
-    in_row = _entered(table, "rows", row)
-    in_column = _entered(table, "columns", column).split()[0]
+    in_row = _rested_on(table, fit.estimates, "rows", row)
+    in_column = _rested_on(table, fit.estimates, "columns", column).split()[0]
     others = ", and on the other layers" if table.view.layer else ""
     sentences = [
         derivation or f"Rests on {in_row} in this row and {in_column} in this column{others}.",

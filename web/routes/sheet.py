@@ -71,8 +71,9 @@ def cell() -> str:
     """The bar that describes the selected cell, or sums up the selected `rows` and `columns`."""
     if "rows" in request.args:
         table = visit().table
-        block = sheets.Block(table, visit().fit().estimates, *(requested_lines(table, side) for side in sheets.SIDES))
-        return render_template("parts/sum.html", sum=sheets.summed(block))
+        fit = visit().fit()
+        block = sheets.Block(table, fit.estimates, *(requested_lines(table, side) for side in sheets.SIDES))
+        return render_template("parts/sum.html", sum=sheets.summed(block, fit.suspects()))
     row = request.args.get("row", -1, int)
     column = request.args.get("column", -1, int)
     return render_template("parts/selection.html", selection=describe(visit().table, visit().fit(), row, column))
