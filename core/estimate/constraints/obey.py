@@ -39,7 +39,7 @@ def obey(
     pairing = relations.pairing
     is_symmetric = bool(pairing and pairing.is_symmetric)
     orders = [] if settings.shape == "none" or is_symmetric else find_orders(trusted, model.structure)
-    if not (relations.totals or relations.products or pairing or orders or len(trusted.limited)):
+    if not (relations.totals or relations.products or relations.shares or pairing or orders or len(trusted.limited)):
         return model
 
     first = model
@@ -72,6 +72,7 @@ def obey(
         "blank diagonal": pairing and pairing.diagonal is not None and np.isnan(pairing.diagonal),
         "order": outcome.orders,
         "product": relations.products,
+        "shares": relations.shares,
     }
     structure = replace(model.structure, shapes=tuple(name for name, found in shapes.items() if found))
     words = notes.Words(observations, is_turned)

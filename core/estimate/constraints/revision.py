@@ -79,6 +79,7 @@ class _Revision:
     ) -> None:
         self._structure = structure = model.structure
         self._known = known
+        self._totals = relations.totals
         self._settings = settings
         self._are_whole = resolution(known.values) >= 1
         pairing = relations.pairing
@@ -112,6 +113,10 @@ class _Revision:
         self._limits[:, limited] = fitted.limits.T
         own = self._limits
         self._limits = with_bounds(own, self._columns, structure, self._settings)
+        if self._settings.lower is None:  # Profits so far do not rule out a loss.
+            for total in self._totals:
+                is_difference = np.isin(self._rows if total.side == "rows" else self._columns, total.differences)
+                self._limits[0, is_difference] = own[0, is_difference]
         # A total may pass its parts' bounds, but it keeps their sign.
         least = 0 if structure.bounds.lower.min() >= 0 else -np.inf
         of_totals = np.array([np.maximum(own[0], np.where(own[1] >= 0, least, -np.inf)), own[1]])

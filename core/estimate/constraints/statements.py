@@ -9,7 +9,7 @@ from ..numerics.triplets import Side, Triplets
 from ..observations import Observations
 from ..structure import Structure
 from ..structure.relations import Relations
-from ..structure.shapes import Order, Product
+from ..structure.shapes import Order, Product, Shares
 from ..structure.totals import Total
 
 MOST_TERMS = 2_000_000  # Past so many gaps in all, further totals bind nothing, and their own gaps stay blank.
@@ -28,7 +28,7 @@ class Statements:
     is_product: Flags
     slack: Floats  # How far each may truly be off,
     tolerance: Floats  # and how far rounding could put it off.
-    heads: Indices  # The key of the total's cell, or the product's.
+    heads: Indices  # The key of the total's cell, the product's, or the first gap among shares.
     counts: Indices  # The number of values in the line that it runs along.
 
 
@@ -60,6 +60,8 @@ def state_equations(known: Observations, relations: Relations, structure: Struct
         is_cut |= not is_whole
     for product in relations.products:
         parts.append(_of_product(known, product, structure))
+    for shares in relations.shares:
+        parts.append(_of_shares(known, shares, structure))
     return _joined(parts), is_cut
 
 
@@ -136,6 +138,31 @@ def _of_product(known: Observations, product: Product, structure: Structure) -> 
         slack=product.slack * on_logs,
         tolerance=(2 * product.slack + 1e-9) * on_logs,
         heads=_keys(known, product.side, product.lines[2:], crossing),
+        counts=other.count[crossing],
+    )
+
+
+def _of_shares(known: Observations, shares: Shares, structure: Structure) -> Statements:
+    """The gaps add up to what the known shares leave of the whole. Where those exceed it, they bind nothing."""
+    other = structure.lines("columns" if shares.side == "rows" else "rows")
+    crossing = np.flatnonzero(other.fitted & (other.count < len(shares.lines)))[: MOST_TERMS // len(shares.lines)]
+    values, is_gap = _block(known, shares.side, shares.lines, crossing)
+    targets = shares.whole - np.nansum(values, 0)
+    usable = is_gap.any(0) & (targets >= -shares.tolerance)
+    owners, places = np.nonzero(is_gap.T[usable])
+    crossing = crossing[usable]
+    count = len(crossing)
+    return Statements(
+        owners=owners,
+        keys=_keys(known, shares.side, shares.lines[places], crossing[owners]),
+        coefficients=np.ones(len(owners)),
+        is_head=np.zeros(len(owners), bool),
+        targets=targets[usable],
+        on_logs=np.zeros(count, bool),
+        is_product=np.zeros(count, bool),
+        slack=np.full(count, shares.slack),
+        tolerance=np.full(count, shares.tolerance),
+        heads=_keys(known, shares.side, shares.lines[is_gap.argmax(0)[usable]], crossing),
         counts=other.count[crossing],
     )
 

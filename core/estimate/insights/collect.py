@@ -74,7 +74,8 @@ def collect_next(
     count = min(n, len(candidates), _GREEDY_PICKS)
     scores = robust_scores(np.where(in_total, np.nan, found.values))
     entered = ~np.isnan(insights.entered.to_dense())
-    if (model.structure.totals_include_gaps or "symmetric" in model.structure.shapes) and len(gaps) <= _MOST_DRAWN:
+    are_tied = model.structure.totals_include_gaps or {"symmetric", "shares"} & set(model.structure.shapes)
+    if are_tied and len(gaps) <= _MOST_DRAWN:
         drawn = model.quick(_DRAWS, *gaps.T).draws(_DRAWS, *gaps.T)
         picks, gains = _pick_by_draws(widths[tuple(gaps.T)], drawn, len(candidates), count, progress)
     elif width > max(height, _WIDE):

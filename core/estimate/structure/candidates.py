@@ -15,6 +15,7 @@ from ..numerics.arrays import Flags, Floats, Indices
 
 CLOSE = 0.002  # How near a row without a telling name must come to a sum, as a share of it.
 CLOSE_TO_MEAN = 0.01  # An average is rounded more often, and more coarsely.
+_ROUGHLY = 0.02  # Enough for a subtotal of rounded figures, if a total then bears it out.
 _COLUMNS_FOR_RUNS = 8
 _MOST_SUBSETS = 100
 _MOST_ROWS_FOR_SUBSETS = 12
@@ -55,13 +56,25 @@ def of_any_few(sample: Floats) -> Iterator[Candidate]:
         yield Candidate(int(head), np.flatnonzero(members[subset]))
 
 
-def of_runs(sample: Floats) -> Iterator[Candidate]:
+def of_runs(sample: Floats, close: float = CLOSE) -> Iterator[Candidate]:
     """The rows that look like the sum of the run of rows just above them, or just below."""
     last = len(sample) - 1
-    for start, head in _runs_above(sample):
+    for start, head in _runs_above(sample, close):
         yield Candidate(head, np.arange(start, head))
-    for start, head in _runs_above(sample[::-1]):
+    for start, head in _runs_above(sample[::-1], close):
         yield Candidate(last - head, np.arange(last - head + 1, last - start + 1))
+
+
+def rough_subtotals(sample: Floats) -> Iterator[Indices]:
+    """The rows that are left when each that is roughly the sum of a run stands for it: of runs above, then below."""
+    runs = list(of_runs(sample, _ROUGHLY))
+    for is_above in (True, False):
+        is_left = np.ones(len(sample), bool)
+        for head, parts, _ in runs:
+            if (parts[0] < head) == is_above:
+                is_left[parts] = False
+        if not is_left.all():
+            yield np.flatnonzero(is_left)
 
 
 def beside_names(named: Flags) -> Iterator[Candidate]:
@@ -77,7 +90,7 @@ def beside_names(named: Flags) -> Iterator[Candidate]:
             yield Candidate(int(head), parts, is_mean=True)
 
 
-def _runs_above(sample: Floats) -> list[list[int]]:
+def _runs_above(sample: Floats, close: float) -> list[list[int]]:
     """Pairs of a run's first row and its head. A running sum only rises, so each start is found by bisection."""
     sample = sample[:, ~(sample < 0).any(0) & (sample > 0).any(0)]
     height, width = sample.shape
@@ -87,15 +100,15 @@ def _runs_above(sample: Floats) -> list[list[int]]:
     offsets = 3 * np.arange(width)
     laid_out = (above / above[-1] + offsets).T.ravel()
     columns, heads = np.nonzero(sample.T[:_COLUMNS_FOR_RUNS] > 0)
-    wanted = above[heads, columns] - sample[heads, columns] * (1 + CLOSE)
+    wanted = above[heads, columns] - sample[heads, columns] * (1 + close)
     starts = np.searchsorted(laid_out, wanted / above[-1, columns] + offsets[columns]) - columns * (height + 1)
     starts = starts.clip(0, height)
-    found = (above[starts, columns] <= wanted + 2 * CLOSE * sample[heads, columns]) & (starts < heads - 1)
+    found = (above[starts, columns] <= wanted + 2 * close * sample[heads, columns]) & (starts < heads - 1)
     if not found.any():
         return []
     starts, heads = np.divmod(np.unique((starts * height + heads)[found]), height)
     is_whole = gaps_above[heads] == gaps_above[starts]
-    fits = _look_equal(sample[heads], above[heads] - above[starts], is_whole, CLOSE, fewest=2)
+    fits = _look_equal(sample[heads], above[heads] - above[starts], is_whole, close, fewest=2)
     pairs: list[list[int]] = np.column_stack([starts, heads])[fits].tolist()
     return pairs
 

@@ -45,8 +45,13 @@ class Words:
                 notes.append(f"{names} {what}, taken to include the gaps, so the estimates agree with {it}.")
             else:
                 notes.append(f"{names} {what}, taken to be of the known cells only, so no estimate is bound by {it}.")
-        if determined:
-            notes[0] += f" {determined:,} {'gap follows' if determined == 1 else 'gaps follow'} from the total."
+        if determined and totals:
+            source = "average" if all(total.is_mean for total in totals) else "total"
+            notes[0] += f" {determined:,} {'gap follows' if determined == 1 else 'gaps follow'} from the {source}."
+        for total in totals:
+            if len(total.differences):  # Nobody thinks of revenue as the total of costs and profit.
+                parts = " + ".join(f"“{self._label(total.side, part)}”" for part in total.parts)
+                notes.append(f"“{self._label(total.side, total.line)}” is {parts}.")
         if is_cut:
             notes.append(
                 "The totals have too many gaps under them to work through, so those with the most bind nothing."
@@ -83,6 +88,9 @@ class Words:
             last = self._label(order.side, order.lines[-1])
             way = f"falls from “{last}” to “{first}”" if order.falls else f"rises from “{first}” to “{last}”"
             notes.append(f"Every {line} {way}, so the estimates do too.")
+        for shares in relations.shares:
+            line = "column" if (shares.side == "rows") != self._is_turned else "row"
+            notes.append(f"Every full {line} adds up to {shares.whole:g}, so the estimates make the others do so too.")
         for product in relations.products:
             first, second, last = (self._label(product.side, line) for line in product.lines)
             factor = "" if abs(product.factor - 1) < 1e-9 else f" × {product.factor:.4g}"

@@ -1,5 +1,6 @@
 """What ties a table's cells to each other, and the observations as they are to be fitted in view of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,17 +9,18 @@ from ..numerics.arrays import Flags
 from ..numerics.triplets import SIDES, Side
 from ..observations import Observations
 from ..settings import Settings
-from .shapes import Pairing, Product, find_pairing, find_products
+from .shapes import Pairing, Product, Shares, find_pairing, find_products, find_shares
 from .totals import Total, find_totals
 
 
 @dataclass(frozen=True, eq=False)
 class Relations:
-    """Totals, products and symmetry. They are found from the entered values, before anything else."""
+    """Totals, products, symmetry and shares. They are found from the entered values, before anything else."""
 
     totals: list[Total]
     products: list[Product]
     pairing: Pairing | None
+    shares: Sequence[Shares] = ()
 
     @classmethod
     def of(cls, observations: Observations, settings: Settings) -> "Relations":
@@ -34,7 +36,10 @@ class Relations:
         pairing = find_pairing(observations, cells, in_total["rows"]) if len(cells) else None
         if pairing and pairing.is_symmetric and _breaks_limits(observations, pairing):
             pairing = None
-        return cls(relations.totals, products, pairing)
+        without_totals = [side for side in SIDES if not in_total[side].any()]
+        # A diagonal apart is left out of the fit, and so could take no share.
+        shares = [] if pairing else find_shares(cells, without_totals)
+        return cls(relations.totals, products, pairing, shares)
 
     def total_lines(self, observations: Observations, side: Side) -> Flags:
         """Which lines of a side are totals."""

@@ -1,4 +1,4 @@
-"""Recognise a table's shape: symmetry, a diagonal apart, lines that always rise, and one line as a product of two."""
+"""Recognise a table's shape: symmetry, a diagonal apart, lines that always rise, shares of a whole, and products."""
 
 import re
 from collections.abc import Sequence
@@ -53,6 +53,17 @@ class Product:
     lines: Indices
     factor: float
     slack: float  # The most by which it is seen to be off, as a share.
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """Lines of one side that add up to 100, or to 1, in every crossing line, though no total says so."""
+
+    side: Side
+    lines: Indices
+    whole: float
+    slack: float  # The most by which a sum is seen to be off.
+    tolerance: float  # The most that rounding could explain.
 
 
 def opposite_cells(
@@ -170,6 +181,36 @@ def _never_fall(table: Floats, fewest_rises: int) -> bool:
     rises = changes > 0
     is_common = rises.sum() >= max(fewest_rises, (changes == 0).sum() / 2) and rises.any(0).sum() >= 3
     return bool(is_common and not (changes < 0).any())
+
+
+def find_shares(cells: Triplets, sides: Sequence[Side]) -> list[Shares]:
+    """Those of the `sides` whose lines are shares of a whole. `cells` leaves out the totals."""
+    if not len(cells) or cells.values.min() < 0 or cells.values.max() > 100:
+        return []
+    found = (_tested_shares(side, cells if side == "rows" else cells.transposed()) for side in sides)
+    return [shares for shares in found if shares]
+
+
+def _tested_shares(side: Side, cells: Triplets) -> Shares | None:
+    """The rows as shares, if nine full columns in ten add up to rounding, and vary too much for that to be chance."""
+    lines = np.flatnonzero(cells.rows.count)
+    is_full = cells.columns.count == len(lines)
+    if len(lines) < 2 or is_full.sum() < 3:
+        return None
+    sums = cells.columns.sum(cells.values)
+    whole = 100.0 if np.median(sums[is_full]) > 10 else 1.0
+    step = resolution(cells.values)
+    tolerance = min(step * min(len(lines) / 2, np.sqrt(len(lines))), 0.03 * whole) + 1e-9 * whole
+    misfits = np.abs(sums - whole)
+    holds = is_full & (misfits <= tolerance)
+    against = (is_full & ~holds) | (sums > whole + tolerance)
+    if 9 * against.sum() > holds.sum() or step >= whole:
+        return None
+    slack = float(misfits.max(where=holds & (misfits > 1e-9 * whole), initial=0))
+    held = cells.take(holds[cells.columns.index])
+    spread = np.sqrt(((held.values - held.rows.mean(held.values)[held.rows.index]) ** 2).sum() / (holds.sum() - 1))
+    bits = holds.sum() * np.log2(max(2 * spread / max(slack, step / 2, 1e-9 * whole), 1))
+    return Shares(side, lines, whole, slack, float(tolerance)) if bits >= _LEAST_BITS else None
 
 
 def find_products(cells: Triplets, total_lines: dict[Side, Flags]) -> list[Product]:

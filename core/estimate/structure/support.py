@@ -134,7 +134,7 @@ class Structure:
     mixed_units: bool  # Whether each column has a unit of its own.
     bounds: Bounds
     totals_include_gaps: bool | None = None  # Whether totals were taken to count the gaps; None if there is no total.
-    shapes: tuple[str, ...] = ()  # Those recognised, of "symmetric", "blank diagonal", "order" and "product".
+    shapes: tuple[str, ...] = ()  # Of "symmetric", "blank diagonal", "order", "product" and "shares".
 
     @property
     def shape(self) -> tuple[int, int]:

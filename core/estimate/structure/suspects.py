@@ -97,7 +97,8 @@ def _odds(cells: Triplets, structure: Structure) -> tuple[Floats, Floats]:
 
     # Neighbours that agree are a step.
     carried = scale.values(scale.of(values) - fit.residuals + fit.residuals[beside.indices])
-    is_step = (_are_near(values, carried) & (beside.closeness > 0)).any(0)
+    agrees = _are_near(values, carried) | _are_near(values, values[beside.indices])
+    is_step = (agrees & (beside.closeness > 0)).any(0)
     is_whole = cells.values % 1 == 0
     is_whole &= (peers.mean(1.0 * is_whole) > 0.9)[peers.index]
     is_few_points_off = is_whole & (np.abs(values - expected) * unit < _FEW_POINTS)

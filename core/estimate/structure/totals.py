@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -21,16 +21,22 @@ from . import candidates
 from .candidates import Candidate
 
 MOST_VALUES_FOR_RUNS = 1_000_000  # In a larger table, the order of the lines is not looked at.
+_MOST_PARTS_OF_FORMULA = 3  # A line with no telling name that sums so few is a formula, as in budget + variance.
 _SUMS = "total|totals|totale|totaal|sub-?totals?|sum|summe|gesamt|insgesamt|razem|ogółem|итого|всего|합계"
 _SAYS_SUM = re.compile(rf"\b(?:{_SUMS})\b|合计|总计|合計|總計|总和|小计|小計", re.IGNORECASE)
 _SAYS_MEAN = re.compile(r"\b(?:average|avg|mean)\b|平均", re.IGNORECASE)
-_HINTS = re.compile(rf"{_SAYS_SUM.pattern}|{_SAYS_MEAN.pattern}|\b(?:overall|all(?! other))\b")
+_SAYS_DIFFERENCE = re.compile(
+    r"\b(?:net|profit|loss|margin|surplus|deficit|balance|variance|change|diff|difference|ebit|ebitda)\b", re.IGNORECASE
+)
+_WHOLE_YEAR = r"^(?:(?:full[ -])?year|annual|ytd|fy)$"  # As after four quarters.
+_HINTS = re.compile(rf"{_SAYS_SUM.pattern}|{_SAYS_MEAN.pattern}|\b(?:overall|all(?! other))\b|{_WHOLE_YEAR}")
 _NAMES_A_SUM = re.compile(rf"\W*(?:(?:grand|row|column) )?(?:{_SUMS}|合计|总计|合計|總計)\W*(?:\(.*\))?", re.IGNORECASE)
 _MOST_NAMED = 0.7  # Of the lines. Totals of two parts or more make up under half.
 _UNNAMED = re.compile(r"(?:Row|Column) \d+")
 _MANY_ROWS = 200
 _SAMPLED_COLUMNS = 16
 _MOST_FAILURES = 10
+_MOST_ROUNDING = 0.03  # As a share of a total.
 _LEAST_BITS = 12  # Of coincidence, beyond what trying so many candidates would give.
 
 
@@ -47,6 +53,7 @@ class Total:
     contradicted: Indices  # The crossing lines in which it does not add up, and so binds nothing.
     skipping: Indices  # Those with a gap, where it equals what the known parts give,
     exceeding: int  # and the number of those where it does not.
+    differences: Indices  # The parts that may be negative, whatever the rest are, such as a profit.
     includes_gaps: bool = True
 
 
@@ -92,6 +99,7 @@ class _Search:
         self._is_used = rows.count > 0
         self._is_used[limited] = True
         self._rows = in_order[self._is_used[in_order]]
+        self._ordinary = dimension.ordinary
         self._may_be_total = ~dimension.ordinary & (rows.count > 0)
         if rows.length > _MANY_ROWS:  # Among many rows with a few values each, some add up by chance.
             self._may_be_total &= 10 * rows.count >= np.count_nonzero(cells.columns.count)
@@ -117,7 +125,7 @@ class _Search:
         while found := self._round(rows, sample):
             gone = [total.parts if not total.is_mean else [total.line] for total in found]
             rows = rows[~np.isin(rows, np.concatenate(gone))]
-        return [*self._found.values(), *self._with_empty_parts()]
+        return [*self._missed_subtotals(), *self._found.values(), *self._with_empty_parts()]
 
     def _round(self, rows: Indices, sample: Floats) -> list[Total]:
         """The subtotals among the `rows`, or failing those the totals."""
@@ -151,6 +159,10 @@ class _Search:
                 if len(parts) > 1:
                     yield Candidate(int(head), parts)
                     yield Candidate(int(head), parts, is_mean=True)
+            if self._may_use_order and _NAMES_A_SUM.fullmatch(self.labels[head]):
+                for left in candidates.rough_subtotals(sample[plain]):
+                    if len(left) > 1:
+                        yield Candidate(int(head), plain[left])
 
     def _open_names(self, rows: Indices) -> Flags:
         """Which of the rows have a telling name, and are not yet known to be totals."""
@@ -187,6 +199,33 @@ class _Search:
                 accepted.append(total)
         return accepted
 
+    def _missed_subtotals(self) -> list[Total]:
+        """The parts of a named total that sum up the rows beside them which no total covers.
+
+        Being such a part is as good a hint as a name.
+        """
+        sums = [total for total in self._found.values() if not total.is_mean]
+        named = [total.parts for total in sums if self.is_named[total.line]]
+        if not named or not self._may_use_order:
+            return []
+        is_placed = np.isin(self._rows, np.concatenate([list(self._found), *(total.parts for total in sums)]))
+        hopefuls = np.setdiff1d(np.concatenate(named), [*self._found, *np.flatnonzero(self._ordinary)])
+        passed = []
+        edges = np.concatenate([[-1], np.flatnonzero(is_placed), [len(self._rows)]])
+        for before, after in pairwise(edges):
+            parts = np.sort(self._rows[before + 1 : after])
+            if len(parts) > 1:
+                beside = self._rows[[place for place in (before, after) if 0 <= place < len(self._rows)]]
+                for head in np.intersect1d(beside, hopefuls):
+                    evidence = _Evidence(self, Candidate(int(head), parts), is_hinted=True)
+                    if evidence.convinces():
+                        passed.append(evidence)
+        missed: list[Total] = []
+        for total in (evidence.total() for evidence in sorted(passed, key=_Evidence.rank)):
+            if not any(total.line == other.line or total.parts[0] == other.parts[0] for other in missed):
+                missed.append(total)
+        return missed
+
     def _with_empty_parts(self) -> list[Total]:
         """A row called "Total" that always exceeds the rest, beside rows that have a name and no value."""
         named = np.flatnonzero(self.is_named & self._may_be_total)
@@ -203,10 +242,10 @@ class _Search:
 class _Evidence:
     """What the columns in which a candidate's head is known say about it. Arrays have one entry for each of those."""
 
-    def __init__(self, search: _Search, candidate: Candidate) -> None:
+    def __init__(self, search: _Search, candidate: Candidate, is_hinted: bool = False) -> None:
         self._search = search
         self._candidate = candidate
-        self._is_named = bool(search.is_named[candidate.head])
+        self._is_named = is_hinted or bool(search.is_named[candidate.head])
         head = search.cells.in_rows(np.array([candidate.head]))
         self._parts = parts = search.cells.in_rows(candidate.parts)
         self._columns = columns = head.columns.index
@@ -225,12 +264,12 @@ class _Evidence:
         self._step = resolution(self._heads)
         rounding = self._step / 2 + resolution(parts.values) * weight * np.minimum(known / 2, np.sqrt(known))
         close = candidates.CLOSE_TO_MEAN if candidate.is_mean else candidates.CLOSE
-        self._rounding = np.minimum(rounding, (0.03 if self._is_named else close) * size) + self._exact
+        self._rounding = np.minimum(rounding, (_MOST_ROUNDING if self._is_named else close) * size) + self._exact
+        self._any_rounding = np.minimum(rounding, _MOST_ROUNDING * np.maximum(size, size.mean())) + self._exact
         allowed = (
             np.maximum(self._rounding, 0.005 * size) if self._is_named and not candidate.is_mean else self._rounding
         )
         self._adds_up = self._is_whole & (self._misfits <= allowed)
-        self._slack = float(self._misfits.max(where=self._adds_up & (self._misfits > self._exact), initial=0))
         own_rounding = self._step / 2 * candidate.is_mean + self._exact
         is_exact = self._adds_up.any() and (self._misfits <= own_rounding)[self._adds_up].all()
         near = np.minimum(own_rounding, self._rounding) if is_exact else self._rounding
@@ -299,17 +338,28 @@ class _Evidence:
     def total(self) -> Total:
         """The candidate as a total."""
         is_unchecked_mean = self._candidate.is_mean and self._adds_up.sum() < 3
+        # An unnamed row must come very close to be taken as a total. Once it is, rounding does not contradict it.
+        holds = self._adds_up | (self._is_whole & (self._misfits <= self._any_rounding))
+        slack = float(self._misfits.max(where=holds & (self._misfits > self._exact), initial=0))
         return Total(
             side=self._search.side,
             line=self._candidate.head,
             parts=self._candidate.parts,
             is_mean=self._candidate.is_mean,
-            slack=max(self._slack, self._step / 2 * bool(is_unchecked_mean)),
-            tolerance=max(self._slack, float(np.median(self._rounding))),
-            contradicted=self._columns[self._is_whole & ~self._adds_up],
+            slack=max(slack, self._step / 2 * bool(is_unchecked_mean)),
+            tolerance=max(slack, float(np.median(self._rounding))),
+            contradicted=self._columns[self._is_whole & ~holds],
             skipping=self._columns[self._skips],
             exceeding=int(self._is_open.sum()),
+            differences=self._differences(),
         )
+
+    def _differences(self) -> Indices:
+        parts = self._candidate.parts
+        if self._is_named or len(parts) > _MOST_PARTS_OF_FORMULA:
+            return parts[:0]
+        says_so = [_SAYS_DIFFERENCE.search(self._search.labels[part]) is not None for part in parts]
+        return parts[(self._parts.rows.sum(self._parts.values < 0)[parts] > 0) | says_so]
 
     @cached_property
     def _error(self) -> float:

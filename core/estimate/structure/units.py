@@ -7,6 +7,8 @@ from ..numerics.triplets import Triplets
 from ..observations import Observations
 
 _MANY_COLUMNS = 200
+_FEW_ROWS = 6
+_FEWEST_RATIOS = 4
 
 
 def magnitudes_differ(cells: Triplets) -> bool:
@@ -21,7 +23,23 @@ def magnitudes_differ(cells: Triplets) -> bool:
     logs -= logs.min()
     medians = sample.columns.median(logs)
     within = MAD_TO_SD * np.median(np.abs(logs - medians[sample.columns.index]))
-    return bool(medians[sample.columns.count > 0].std() > max(1.0, 1.3 * float(within)))
+    differ = medians[sample.columns.count > 0].std() > max(1.0, 1.3 * float(within))
+    return bool(differ) and not _are_things_of_many_sizes(sample.with_values(logs))
+
+
+def _are_things_of_many_sizes(logs: Triplets) -> bool:
+    """Whether a few rows keep their ratios across many columns, as population and labour force do across countries."""
+    height = int(np.count_nonzero(logs.rows.count))
+    if not 2 <= height <= min(_FEW_ROWS, np.count_nonzero(logs.columns.count) / 2):
+        return False
+    table = logs.to_dense()[np.ix_(logs.rows.count > 0, logs.columns.count > 1)]
+    first, second = np.triu_indices(height, 1)
+    ratios = table[first] - table[second]
+    ratios = ratios[np.isfinite(ratios).sum(1) >= _FEWEST_RATIOS]
+    if not len(ratios):
+        return False
+    usual = np.nanmedian(ratios, 1, keepdims=True)
+    return bool(np.median(np.abs(usual)) > 2 * MAD_TO_SD * np.nanmedian(np.abs(ratios - usual)))
 
 
 def units_run_by_row(observations: Observations) -> bool:

@@ -165,3 +165,33 @@ def test_a_rounded_percentage_is_a_product_too():
 
 def test_small_counts_that_multiply_out_by_chance_are_no_product():
     assert complete([[1, 2, 2], [2, 2, 4], [3, 1, 3], [0, 2, 0], [2, 1, None]]).notes == ()
+
+
+@pytest.mark.parametrize("whole", [100, 1])
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_shares_add_up_without_a_total(whole, is_turned):
+    truth = np.random.default_rng(0).dirichlet([3, 3, 2, 2], 9).round(3) * whole
+    table = truth.copy()
+    table[0, 0] = table[3, 1] = table[3, 2] = GAP
+    result = complete(table.T if is_turned else table)
+    filled = np.vstack([result.values[None], result.draws(20)])
+    np.testing.assert_allclose(filled.sum(1 if is_turned else 2)[:, [0, 3]], whole, rtol=1e-6)
+    assert result.follows[0, 0]
+    assert result.notes[0].startswith(f"Every full {'column' if is_turned else 'row'} adds up to {whole},")
+    assert complete(table, shape="none").notes == ()
+
+
+def test_values_that_are_merely_near_a_quarter_are_no_shares():
+    table = np.random.default_rng(0).normal(25, 0.5, (12, 4)).round()
+    table[0, 0] = GAP
+    assert complete(table).notes == ()
+
+
+@BOTH_PATHS
+def test_shares_do_not_bind_a_line_that_is_over_the_whole(sparse):
+    table = np.random.default_rng(1).dirichlet([3, 3, 2, 2], 30).round(3) * 100
+    table[0] = [60, 55, GAP, 10]
+    table[1] = [40, GAP, GAP, 10]
+    found = solve(table, sparse=sparse)
+    assert found.values[0, 2] > 0
+    assert found.values[1].sum() == approx(100)

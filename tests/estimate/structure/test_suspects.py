@@ -168,3 +168,20 @@ def test_tenfold_slips_are_caught_in_pay_marks_and_ratings():
     caught, made, flagged, untouched = counts
     assert caught / made > 0.95
     assert flagged / untouched < 0.002
+
+
+def test_a_step_down_is_data_across_a_gap():
+    smooth = np.outer([12, 20, 33, 8, 15, 26], 1.04 ** np.arange(6)).round(1)
+    result = complete(np.vstack([smooth, [110, 112, 115, 12, np.nan, 13]]), columns=YEARS)
+    assert result.suspects() == []
+    assert result.values[-1, 4] == pytest.approx(12.5, abs=2.5)
+
+
+@pytest.mark.parametrize("height", [2, 3])
+def test_a_giant_may_be_a_column(height):
+    people = np.array([5, 10, 38, 67, 83, 47, 60, 17, 11, 9, 126, 1410])
+    table = people * np.c_[[1, 0.5, 45]] * np.random.default_rng(0).uniform(0.9, 1.1, (3, 12))
+    table[1, -1] = np.nan
+    result = complete(table[:height].round(1))
+    assert result.suspects() == []
+    assert result.values[1, -1] == pytest.approx(700, rel=0.2)

@@ -149,3 +149,54 @@ def test_a_word_that_every_label_has_names_no_total():
     labelled = complete(table, [f"Country {k:02} | Fertility rate, total" for k in range(60)])
     plain = complete(table, [f"Country {k:02} | Fertility rate" for k in range(60)])
     np.testing.assert_allclose(labelled.values, plain.values, rtol=0.01)
+
+
+BUDGET_ROWS = ["a", "b", "c", "Staff", "d", "e", "f", "Operations", "Grand total"]
+QUARTERS = ["Q1", "Q2", "Q3", "Q4", "Year"]
+
+
+def budget():
+    items = np.random.default_rng(3).lognormal(8, 0.4, (6, 4)).round()
+    rows = np.vstack([items[:3], items[:3].sum(0), items[3:], items[3:].sum(0), items.sum(0)])
+    return np.column_stack([rows, rows.sum(1)])
+
+
+@pytest.mark.parametrize("order", [range(9), [8, 3, 0, 1, 2, 7, 4, 5, 6]], ids=["below", "above"])
+@pytest.mark.parametrize("flaw", ["gaps", "slip", "rounding"])
+def test_a_grand_total_bears_out_subtotals_with_plain_names(order, flaw):
+    table = budget()
+    table[0, 0] = table[5, 2] = GAP
+    if flaw == "gaps":
+        table[:2, :3] = GAP
+    elif flaw == "slip":
+        table[4, 1] += 90
+    else:
+        table = (table / 1000).round(1)
+    found = totals_of(table[order], [BUDGET_ROWS[row] for row in order], QUARTERS)
+    assert {label: parts for label, (parts, *_) in found.items()} == {
+        "Staff": "abc",
+        "Operations": "def",
+        "Grand total": "OperationsStaff",
+        "Year": "Q1Q2Q3Q4",
+    }
+
+
+def test_rounding_does_not_contradict_a_total_with_a_plain_name():
+    truth, table = amounts(14, 6, 0.05)
+    table = np.column_stack([table, truth.sum(1)])
+    table[0] = [10, 12, 11, 9, 13, 10, 66]
+    assert not any("agree with the other" in note for note in complete(table, columns=[*NAMES, "Country"]).notes)
+
+
+def test_a_profit_may_follow_as_the_first_loss(fill):
+    result = fill(
+        ",2019,2020,2021,2022,2023,2024 / Revenue,1000,1100,1200,900,1300,1250 / Costs,803,917,951,1020,1011,1100"
+        " / Profit,197,183,249,,289,150"
+    )
+    assert result.values[2, 3] == approx(-120)
+    assert "“Revenue” is “Costs” + “Profit”." in result.notes
+
+
+def test_a_year_that_is_no_sum_is_data():
+    truth, _ = amounts(20, 3)
+    assert totals_of(np.column_stack([truth, np.arange(2000, 2020)]), columns=[*"abc", "Year"]) == {}
