@@ -26,6 +26,7 @@ _SLIP_PRIORS = np.array([1, 1, 0.1, 0.1, 0.1, 0.1])[:, None]
 _WILD_PRIOR = 0.02  # Any other mistake, as a density on logs.
 _LEAST_ODDS = 600
 _LEAST_RATIO = 2  # A value within this factor of what is implied is no suspect, however regular the table is.
+_SAME_LEVEL = 0.15  # Neighbours this close agree, whatever the other lines did between their steps.
 _DEGREES_OF_FREEDOM = (2, 4, 8, 16)
 _FEW_POINTS = 4.5  # Among whole numbers, such as ratings and small counts, being this far off is no slip.
 _PRIOR_FOR_LOGS = 5  # Log odds that effects multiply. A small table cannot tell.
@@ -97,7 +98,7 @@ def _odds(cells: Triplets, structure: Structure) -> tuple[Floats, Floats]:
 
     # Neighbours that agree are a step.
     carried = scale.values(scale.of(values) - fit.residuals + fit.residuals[beside.indices])
-    agrees = _are_near(values, carried) | _are_near(values, values[beside.indices])
+    agrees = _are_near(values, carried) | (np.abs(values[beside.indices] / values - 1) < _SAME_LEVEL)
     is_step = (agrees & (beside.closeness > 0)).any(0)
     is_whole = cells.values % 1 == 0
     is_whole &= (peers.mean(1.0 * is_whole) > 0.9)[peers.index]
