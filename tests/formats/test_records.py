@@ -211,3 +211,11 @@ def test_in_a_wide_file_with_layers_only_the_listed_rows_may_exist():
 
 def test_a_first_line_with_units_is_not_mistaken_for_a_header():
     assert not read("value,country,n,Name,country / A,2021,$5,1,1 / A,2021,b,3 ± 1,1").problem
+
+
+@pytest.mark.parametrize(
+    ("more", "is_shared"), [("y,q,70k", True), ("y,q,€70000 / y,p,60k", False), ("staff,p,12 / staff,q,9", False)]
+)
+def test_bare_answers_take_the_currency_that_others_wrote(more, is_shared):
+    source = read(f"a,b,value / x,p,$80000 / x,p,85k / x,p,82000 / x,q,91000 / {more}", layout="long").table()
+    assert source.records.lines["unit"].all() == is_shared

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import InputError
+from ...entries import UNITS
 from ...facts import Labelled, find_fact
 from ...labels import unique_labels
 from ...limits import check_layer, check_records, checked_text
@@ -18,6 +19,8 @@ from ..layout.keys import filled_down, in_order, in_sheet_order, key_labels
 from ..layout.roles import Roles
 from ..tokens import Kind, Tokens
 from ..values import ParsedValues
+
+_SIZE_ROOM = 8
 
 
 def read_records(
@@ -55,6 +58,8 @@ def read_records(
         for j in columns:
             given = _precision(tokens, in_file, j, has_value, found.decimal, noun, roles.names[j])[kept]
             records.lines[field] = np.where(np.isnan(given), records.lines[field], given)
+    if not roles.is_own:
+        _share_currency(records, findings)
     _remark_on_precision(records.lines, in_file[kept], roles, findings)
     return records
 
@@ -105,6 +110,24 @@ def remark_on_repeats(source: Source, findings: Findings) -> None:
     )
 
 
+def _share_currency(records: Records, findings: Findings) -> None:
+    """Some people write the currency and some do not. Bare numbers of another size are another measure, and stay so."""
+    lines = records.lines
+    has_value = ~np.isnan(lines["value"])
+    is_marked = has_value & (lines["unit"] > 0)
+    is_bare = has_value & ~is_marked
+    units = np.unique(lines["unit"][is_marked])
+    if len(units) != 1 or UNITS[units[0]] == "%" or not is_bare.any():
+        return
+    cell = combined_codes([lines["row"], lines["column"], *records.codes[:, : len(records.layers)].T])
+    low, high = np.quantile(np.abs(lines["value"][is_marked]), [0.1, 0.9])
+    sizes = np.abs(lines["value"][is_bare])
+    is_alike = (low / _SIZE_ROOM <= sizes) & (sizes <= high * _SIZE_ROOM)
+    if is_alike.mean() >= 0.9 and np.isin(cell[is_marked], cell[is_bare]).any():
+        lines["unit"][is_bare] = units[0]
+        findings.asides.append(f"Read {counted(len(sizes), 'bare number')} as {UNITS[units[0]]}, like the others.")
+
+
 def _layer(
     tokens: Tokens, name: str, key: Codes, in_file: Positions, order: dict[str, int] | None, findings: Findings
 ) -> tuple[Layer, Positions]:
@@ -114,7 +137,7 @@ def _layer(
     if "" in labels:
         blank = in_file[codes == labels.index("")]
         where = f"{counted(len(blank), 'value')}, the first in line {blank[0] + 1:,}"
-        findings.remarks.append(f"{listed([name])} is blank beside {where}. They have the label “{NO_LABEL}”.")
+        findings.remarks.append(f"{listed([name])} is blank beside {where}. A blank gets the label “{NO_LABEL}”.")
     labels = unique_labels([label or NO_LABEL for label in labels or [""]], name)
     labels, codes = in_order(labels, codes) if order is None else in_sheet_order(labels, codes, order)
     return Layer(name, tuple(labels)), codes
