@@ -38,6 +38,9 @@ def _storage_full(error: storage.StorageFull) -> Response:
 
 @blueprint.app_errorhandler(NotFound)
 def _not_found(_error: NotFound) -> Response:
+    if request.blueprint == "answering":
+        message = "It may be incomplete, or it was replaced. Ask whoever sent it for the present link."
+        return _answer(404, "This answer link does not work", message)
     message = "The link may be incomplete, or it was replaced, or its sheet was deleted."
     return _answer(404, "There is no sheet here", message)
 

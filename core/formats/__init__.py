@@ -3,7 +3,7 @@
 from ..combining import MAX_LAYERS, STATISTICS
 from .censoring import Limit
 from .display import Style, Styles, line_styles, show_number, show_text, unrounded
-from .entries import ABSENT, ANY_DECIMALS, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
+from .entries import ABSENT, ANY_DECIMALS, LIMIT, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
 from .facts import Labelled, find_fact
 from .filled import Cell, Filled, Listing, Measures, Picks
 from .labels import match_labels, unique_labels
@@ -21,7 +21,7 @@ from .limits import (
     check_values,
     checked_text,
 )
-from .numbers import DECIMAL_MARKS, limit_of, read_entry, reread
+from .numbers import DECIMAL_MARKS, NOT_A_NUMBER, limit_of, read_entry, reread
 from .ordering import natural_argsort, natural_order
 from .read import (
     ENCODINGS,
@@ -66,6 +66,7 @@ __all__ = [
     "DECIMAL_MARKS",
     "ENCODINGS",
     "FORMATS",
+    "LIMIT",
     "LINES",
     "MAX_BYTES",
     "MAX_DESCRIPTION",
@@ -73,6 +74,7 @@ __all__ = [
     "MAX_LAYERS",
     "MAX_LISTED_CELLS",
     "MAX_TEXT",
+    "NOT_A_NUMBER",
     "NUMBERS",
     "ROLES",
     "STATISTICS",

@@ -74,3 +74,25 @@ function makeSearchable(input) {
 }
 
 document.querySelectorAll("input[list]").forEach(makeSearchable);
+
+// With the link down, posting would swap the form for the browser's error page. So the server is tried first.
+let isReached = false;
+document.addEventListener("submit", async (event) => {
+  if (isReached) return;
+  event.preventDefault();
+  const { target: form, submitter } = event;
+  form.querySelector(".unsent")?.remove();
+  try {
+    await fetch(`${location.pathname}?another`, { method: "HEAD", cache: "no-store" });
+  } catch {
+    const textContent = "Not sent: the server cannot be reached. Check your connection, and try again.";
+    form.querySelector(".unsent")?.remove();
+    form.append(
+      Object.assign(document.createElement("p"), { className: "problem unsent", role: "alert", textContent }),
+    );
+    return;
+  }
+  isReached = true;
+  form.requestSubmit(submitter);
+  isReached = false;
+});

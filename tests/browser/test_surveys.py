@@ -88,3 +88,28 @@ def test_a_viewers_page_follows_batches_and_the_threshold_and_a_flood_goes_in_on
     expect(editor.cell(0, 0)).to_have_text("")
     editor.press("ControlOrMeta+z")
     expect(editor.cell(0, 0)).to_have_text(re.compile(r"\$60,10\d"))
+
+
+def test_a_dead_link_keeps_the_form_and_an_answer_that_is_brought_back_can_be_withdrawn(editor, visit):
+    form = visit(link(editor, "answer"), **PHONE).page
+    editor.press("Escape")
+    form.get_by_label("Job").first.fill("Nurse")
+    form.keyboard.press("Enter")
+    form.get_by_label("Senior").check()
+    form.get_by_label("What do you earn in a year?").fill("61k")
+    form.context.set_offline(True)
+    form.get_by_role("button", name="Send my answer").tap()
+    expect(form.get_by_role("alert")).to_contain_text("Not sent")
+    form.context.set_offline(False)
+    form.get_by_role("button", name="Send my answer").tap()
+    expect(editor.cell(0, 1)).to_have_text("$61,000")
+
+    editor.cell(0, 1).click()
+    editor.press("Delete")
+    assert "61" not in editor.entered()
+    form.reload()
+    expect(form.get_by_role("status")).to_contain_text("no longer in the sheet")
+    editor.press("ControlOrMeta+z")
+    assert "61" in editor.entered()
+    form.reload()
+    expect(form.get_by_text("Withdraw my answer")).to_be_visible()

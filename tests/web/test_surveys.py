@@ -269,3 +269,14 @@ def test_200_people_answer_at_once_through_a_kill(tmp_path, request, kind):
         assert stored() == {f"{answer['row']},${answer['value']}," for answer in answers}
         assert "200 answers came through the link" in server.http.get(f"{edit_url}/history").text
         assert "Answers so far: 200," in server.http.get(f"{edit_url}/share").text
+
+
+def test_an_answer_in_another_unit_is_refused_and_changes_no_later_one(server):
+    edit_url, url = start_survey(server)
+    form = {"row": "Nurse", "column": "Junior", "layer.Area": "N"}
+    assert "in $, and yours is in %" in server.http.post(url, data=form | {"value": "45%"}).text
+    assert "Type a single figure" in server.http.post(url, data=form | {"value": "40-50k"}).text
+    assert server.http.post(url, json=NURSE | {"value": "£45,000"}).status_code == 400
+    server.http.post(url, json=NURSE | {"value": 50_000}).raise_for_status()
+    assert answers_in(server, edit_url) == ["Someone answered $50,000 at Nurse / Junior / N"]
+    assert "Ask whoever sent it" in server.http.get(url[:-4]).text

@@ -59,9 +59,9 @@ def show() -> Response:
         labels = [table.rows.label(line.row), table.columns.label(line.column), *line.labels]
         sent = dict(zip(_field_names(table), labels, strict=False)) | {"value": unquote(typed)}
         return _page(key, sent, has_answered=True)
-    if typed:
-        key = _new_key()
-    return _remembering(_page(key, is_gone=bool(typed)), key)
+    if typed:  # The cookie stays until a new answer is sent, as an editor may yet bring the old one back.
+        return _page(g.sheet.signature(f"after {key}", 32), is_gone=True)
+    return _remembering(_page(key), key)
 
 
 @blueprint.post("")
@@ -85,6 +85,7 @@ def send() -> ResponseReturnValue:
         )
         surveys.chosen_labels(state.table, submission)
         number = surveys.read_answer(form["value"], state.table.settings.decimal)
+        surveys.asked_unit(state.table, number)
         if (
             "meant" not in form
             and state.screened

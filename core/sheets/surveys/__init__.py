@@ -1,7 +1,17 @@
 """Sheets that are made of people's answers: how answers come in, and what viewers may see of them."""
 
 from .doubting import doubt
-from .intake import Choice, Intake, Submission, WrongChoice, choices_of, chosen_labels, read_answer, start_collecting
+from .intake import (
+    Choice,
+    Intake,
+    Submission,
+    WrongChoice,
+    asked_unit,
+    choices_of,
+    chosen_labels,
+    read_answer,
+    start_collecting,
+)
 from .ledger import Ledger
 from .releasing import first_ledger, next_ledger
 from .screening import digest_of, screened, standing_of
@@ -13,6 +23,7 @@ __all__ = [
     "Ledger",
     "Submission",
     "WrongChoice",
+    "asked_unit",
     "choices_of",
     "chosen_labels",
     "digest_of",

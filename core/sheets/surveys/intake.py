@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ...caching import cached_per_object
 from ...errors import InputError
-from ...formats import Line, Number, checked_text, match_labels, read_entry, shortened
+from ...formats import LIMIT, NOT_A_NUMBER, Line, Number, checked_text, match_labels, read_entry, shortened
 from ..axis import SIDES, is_given
 from ..edits.answers import ANSWERED
 from ..edits.draft import Draft
@@ -70,8 +70,18 @@ def read_answer(text: str, decimal: str) -> Number:
     if entry is None:
         raise InputError("An answer needs a number.")
     if not isinstance(entry, Number):
-        raise InputError(f"“{shortened(text.strip())}” is not one number. {entry.reason}")
+        advice = "Type a single figure, in digits." if entry.reason in (LIMIT, NOT_A_NUMBER) else entry.reason
+        raise InputError(f"“{shortened(text.strip())}” is not one number. {advice}")
     return entry
+
+
+def asked_unit(table: Table, number: Number | None) -> str:
+    """That of the typical answer. A number in another is refused, as it would be averaged with the rest."""
+    typical = read_entry(table.settings.typical)
+    unit = typical.unit if isinstance(typical, Number) else ""
+    if unit and number and number.unit not in ("", unit):
+        raise InputError(f"This survey asks for a figure in {unit}, and yours is in {number.unit}.")
+    return unit
 
 
 def chosen_labels(table: Table, submission: Submission) -> list[str]:
@@ -150,8 +160,7 @@ class Intake:
         axes = (table.rows, table.columns)
         row, column = (axis.ids[axis.labels.index(label)] for axis, label in zip(axes, labels, strict=False))
         spare = old.labels[len(table.layers) :] if old else [""] * len(table.as_records().spare)
-        typical = read_entry(table.settings.typical)
-        unit = table.style_at((row, column)).unit or (typical.unit if isinstance(typical, Number) else "")
+        unit = asked_unit(table, submission.number) or table.style_at((row, column)).unit
         return Line(row, column, (*labels[2:], *spare), submission.number).with_unit(unit)
 
     def _add_new(self, labels: Sequence[str]) -> None:
