@@ -128,3 +128,33 @@ def test_checks_leads_to_a_wild_answer_and_leaves_it_out(server, visit):
     suspects.get_by_role("button", name="Leave out: Job C / L2").click()
     expect(suspects).not_to_contain_text("Job C / L2")
     expect(sheet.page.get_by_text("Left out of the fit: 1 value.")).to_be_attached()
+
+
+def test_a_double_click_opens_a_cells_answers_and_the_filter_takes_the_keys(survey):
+    survey.cell(1, 0).dblclick()
+    expect(survey.page.locator("#answers").get_by_label("Answer", exact=True)).to_have_count(2)
+    expect(survey.page.locator("#answers")).to_be_visible()
+    survey.page.mouse.click(5, 5)
+    expect(survey.page.locator("#answers")).to_be_hidden()
+    survey.page.get_by_role("button", name="Filter and group").click()
+    survey.press("ArrowDown")
+    expect(survey.page.locator("#facts-menu select").first).not_to_have_value("")
+
+
+def test_a_second_tap_opens_a_cells_answers(survey_url, visit):
+    survey = visit(survey_url, viewport={"width": 360, "height": 740}, is_mobile=True, has_touch=True).settled()
+    survey.cell(1, 0).tap()
+    survey.cell(1, 0).tap()
+    expect(survey.page.locator("#answers").get_by_label("Answer", exact=True)).to_have_count(2)
+    expect(survey.page.locator("#answers")).to_be_visible()
+
+
+def test_a_row_of_answers_that_is_renamed_to_another_joins_it(survey):
+    survey.page.get_by_role("rowheader", name="East").click()
+    survey.type("North")
+    survey.press("Enter")
+    expect(survey.cell(0, 0)).to_have_attribute("data-n", "6")
+    assert survey.entered().count("/") == 1
+    survey.press("ControlOrMeta+z")
+    expect(survey.cell(1, 0)).to_have_text("67")
+    assert survey.shown() == ALL

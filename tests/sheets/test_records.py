@@ -240,3 +240,21 @@ def test_any_edits_are_stored_whole_and_undone_in_turn(survey, seed):
         assert not survey.undo(change).remark
         assert survey.table.same_as(before), change.summary + change.remark
     assert survey.reloaded().same_as(survey.table)
+
+
+def test_a_further_answer_that_is_a_limit_is_kept_beside_numbers(survey):
+    survey.merge("school,major,year,pay\nNorth,Law,2023,80-90\nEast,Law,2023,60\n", True, **ROLES, layers="year")
+    assert [text.text for text in survey.table.records.texts.values()] == ["80-90"]
+
+
+def test_a_column_of_answers_joins_the_one_whose_label_it_is_given(survey):
+    before = survey.table
+    change = survey.type("", "Art", "Law")
+    assert survey.text() == "school,Law / North,82 / East,67"
+    survey.undo(change)
+    assert survey.table.same_as(before)
+
+
+def test_published_figures_are_not_joined_by_a_rename(new_desk):
+    desk = new_desk("school,major,n,pay\nN,Law,9,70\nN,Law,8,60\nE,Law,7,66\n", **ROLES, count="n")
+    assert "N (2)" in desk.type("E", "", "N").remark

@@ -19,7 +19,7 @@ from ...formats import (
     read_field,
     shortened,
 )
-from ..axis import LABELS, NOUNS, SIDES
+from ..axis import LABELS, NOUNS, SIDES, Side
 from ..settings import read_setting
 from ..steps import Replace
 from ..table import Key, Table, check_change
@@ -39,6 +39,8 @@ def type_text(draft: Draft, row: int, column: int, text: str) -> str:
     if gone:
         raise InputError(f"“{shortened(text)}” was not saved: its {NOUNS[gone[0]].lower()} has been deleted.")
     before = draft.shown
+    if (row == LABELS) != (column == LABELS) and (joined := _join(draft, SIDES[row == LABELS], row or column, text)):
+        return joined
     draft.write(_write_labels(draft, [row], [column], [[text]], before.settings.decimal))
     if row == column == LABELS:
         return f"Set the corner label to “{shortened(text)}”"
@@ -49,6 +51,32 @@ def type_text(draft: Draft, row: int, column: int, text: str) -> str:
     key = (row, column)
     old, new = (entry_name(table, table.entries_at([key])[key]) for table in (before, draft.shown))
     return f"Changed {cell_name(before, key)} from {old} to {new}"
+
+
+def _join(draft: Draft, side: Side, line: int, label: str) -> str:
+    """Where cells hold several answers, a row or column that is given another's label is a second spelling of it.
+
+    Its answers move there. Gives "" if that is not the case.
+    """
+    table = draft.table
+    axis = table.axis(side)
+    target = next((other for other, name in axis.lines() if name == label.strip() and other != line), None)
+    cells = table.combined
+    if target is None or cells is None or cells.sizes.max(initial=0) < 2 or (cells.counts != cells.sizes).any():
+        return ""
+    records = table.as_records()
+    is_moved = records.lines[side.removesuffix("s")] == line
+    if not is_moved.any():
+        return ""
+    check_change(int(is_moved.sum()))
+    moved = records.unpacked(is_moved).items()
+    draft.set_lines(
+        {key: each._replace(row=target) if side == "rows" else each._replace(column=target) for key, each in moved}
+    )
+    draft.delete(side, [line])
+    summary = f"Moved the answers of {lines_name(table, side, [line])} into “{shortened(axis.label(target))}”"
+    draft.remarks.append(f"{summary}. Undo parts them again.")
+    return summary
 
 
 def clear(draft: Draft, rows: list[int], columns: list[int]) -> str:

@@ -50,7 +50,11 @@ class LinesMerge(MergePlan):
             old = held.get(cell, {})
             new = list(lines.values())
             says_less = max(map(_information, new)) < max(map(_information, old.values()), default=0)
-            if says_less or (not appends and len(new) == 1 and _is_figure_of(new[0], figures.get(cell))):
+            if appends:  # A further answer replaces nothing, so one that is a text or a limit is kept too.
+                is_known = says_less and not any(line.entry for line in new)
+            else:
+                is_known = says_less or (len(new) == 1 and _is_figure_of(new[0], figures.get(cell)))
+            if is_known:
                 self.unchanged.extend(new)
             else:
                 self._merge_cell(old, new, appends)

@@ -20,7 +20,15 @@ export function openDialog(dialog) {
   commit();
   $(":popover-open")?.hidePopover();
   returnFocus(); // Closing gives the focus back to what had it.
+  outlastClick(dialog);
   dialog.showModal();
+}
+
+/** A dialog may open while the button is down. The end of that click, outside it, must not close it. */
+function outlastClick(dialog) {
+  if (dialog.getAttribute("closedby") !== "any") return;
+  dialog.setAttribute("closedby", "closerequest");
+  document.addEventListener("pointerdown", () => dialog.setAttribute("closedby", "any"), { once: true, capture: true });
 }
 
 delegate("click", "[data-opens]", (button) => openDialog($(`#${button.dataset.opens}`)));

@@ -10,7 +10,7 @@ export function openMenu(menu, x, y, source) {
   menu.showPopover({ source });
   menu.style.left = `${clamp(x, MARGIN, innerWidth - menu.offsetWidth - MARGIN)}px`;
   menu.style.top = `${clamp(y, MARGIN, innerHeight - menu.offsetHeight - MARGIN)}px`;
-  menu.querySelector("a, button").focus({ preventScroll: true, focusVisible: false });
+  menu.querySelector("a, button, select").focus({ preventScroll: true, focusVisible: false });
 }
 
 delegate("click", "[popovertarget]", (button, event) => {
@@ -25,7 +25,7 @@ delegate("click", ".menu :is(a, [data-opens])", (item) => item.closest(".menu").
 
 delegate("keydown", ".menu", (menu, event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
+  if (!step || event.target.matches("select")) return;
   event.preventDefault();
   const items = [...menu.querySelectorAll("a, button")];
   items.at((items.indexOf(document.activeElement) + step) % items.length).focus();
