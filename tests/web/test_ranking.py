@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from core import complete, formats, sheets
+from core.sheets.ranking.entries import odds
 from tests.support import generated
 from tests.web.test_pages import opened
 from tests.web.test_tabs import finished, texts
@@ -109,3 +110,24 @@ def test_the_csv_and_a_selections_sum_are_of_the_chosen_layer(server):
         written = server.http.get(f"{url}/ranking.csv?rank=column&layer.degree={degree}").text
         assert [line["school"] for line in csv.DictReader(written.splitlines())] == list(order)
         assert total in server.http.get(f"{url}/cell?rows=0-3&columns=0-0&layer.degree={degree}").text
+
+
+def test_the_film_example_ranks_films_by_a_likeness_from_0_to_100_percent(server):
+    url = server.url + server.http.post("/sheets/examples/films").headers["Location"]
+    page = finished(server, f"{url}/ranking?rank=similar")
+    assert texts(page, r'id="question"[^>]*>([^<]+)') == ["Films like Alien"]
+    likeness = [int(text) for text in re.findall(r">(-?\d+)%<", page)]
+    assert len(likeness) == 9
+    assert 0 <= min(likeness) < max(likeness) <= 100
+
+
+def test_no_share_of_the_draws_reads_as_impossible_or_certain():
+    assert {odds(wins / 2000) for wins in range(2001)} == {"<1%", ">99%", *(f"{share}%" for share in range(1, 100))}
+
+
+def test_find_may_leave_one_entry_or_none(server):
+    url = f"{opened(server, PAY)}/ranking?rank=rows"
+    assert "There is no school that Find shows." in finished(server, f"{url}&find_rows=zzz")
+    alone = finished(server, f"{url}&find_rows=rice")
+    assert "Rice is the only one." in alone
+    assert "Chance of being first" not in alone

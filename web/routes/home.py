@@ -60,7 +60,7 @@ EXAMPLES = {
     "films": Example(
         "Film ratings",
         "20 viewers × 10 films, 1 to 5 stars",
-        "Made-up data: ratings from 1 to 5 stars by imaginary viewers.",
+        "Made-up data: ratings from 1 to 5 stars, by viewer and film.",
     ),
 }
 

@@ -189,7 +189,7 @@ class Insights:
         distance = distances(self.trusted, self.effects, side, line)
         found = nearest(distance, n)
         usual = distance[np.isfinite(distance)].mean() if len(found) else 0
-        return found, 1 - distance[found] / (usual or 1)
+        return found, np.maximum(1 - distance[found] / (usual or 1), 0)
 
 
 def line_cells(side: Side, line: int, others: Indices) -> tuple[Indices, Indices]:

@@ -62,6 +62,8 @@ def ranked(
     found = found_lines(table, question.listed, query)
     among = np.isin(estimates.ids(question.listed), found)
     code = int(locate([question.line], estimates.ids(question.side))[0])
+    if not len(found) and len(table.axis(question.listed)) and question.kind != "similar":
+        return Answer(question, f"There is no {question.noun(question.listed).one} that {_filters(question, query)}.")
     if question.is_overall:
         if insights.units == question.side:
             return Answer(question, f"These {noun.many} cannot be ranked: each has a unit of its own.")
@@ -214,6 +216,8 @@ def _placed(question: Question, entries: list[RankedEntry], places: Indices) -> 
 
 
 def _with_chances(entries: list[RankedEntry], ranking: Ranking) -> list[RankedEntry]:
+    if len(ranking.index) == 1:
+        return entries
     is_open = ranking.tied > 1 and not np.isnan(ranking.chance).any()
     chances = ranking.chance.tolist()
     contenders = ranking.contenders.tolist()

@@ -59,7 +59,8 @@ class RankedEntry(NamedTuple):
 
 def odds(chance: float) -> str:
     """A chance from draws, which never prove anything certain."""
-    return ">99%" if chance >= 0.995 else "<1%" if chance < 0.005 else f"{chance:.0%}"
+    rounded = f"{chance:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(rounded, rounded)
 
 
 def along(question: Question, estimates: Estimates, others: Sequence[int]) -> Block:
