@@ -18,7 +18,8 @@ export function labelParts(side, label, width) {
   if (known.labels !== saved.labels) known = { labels: saved.labels, widths: new Map() };
   if (!known.widths.has(label)) known.widths.set(label, ruler.measureText(label).width);
   const room = (width - PADDING[side]) * (side === "rows" ? 1 : HEADER_LINES * HEADER_FILL);
-  const cut = known.widths.get(label) > room ? withFittingWords(label, sharedStart(label), room) : 0;
+  if (known.widths.get(label) <= room) return [label];
+  const cut = withFittingWords(label, withOwnEnd(label, sharedStart(label), room), room);
   return cut < SHORTEST_START ? [label] : [label.slice(0, cut), label.slice(cut)];
 }
 
@@ -29,19 +30,42 @@ function withFittingWords(label, cut, room) {
   return earlier < cut && earlier >= SHORTEST_START && fits ? withFittingWords(label, earlier, room) : cut;
 }
 
-/** How many characters it has in common with the label most like it, back to the end of a word if one is near. */
+/** Move the cut back if another label ends the same: "Grilled Chicken Sandwich" beside "Crispy Chicken Sandwich". */
+function withOwnEnd(label, cut, room) {
+  known.reversed ??= sortedLabels(reversed);
+  const earlier = wordStart(label, label.length - sharedLength(known.reversed, reversed(label)) - 1);
+  return earlier < cut && ruler.measureText(label.slice(earlier, cut)).width <= room / 2 ? earlier : cut;
+}
+
+/** Where it parts from the label that starts most like it. */
 function sharedStart(label) {
-  known.sorted ??= SIDES.flatMap((side) => saved.labels[side].filter(({ length }) => length > SHORTEST_START)).sort();
-  const place = firstNotBefore(known.sorted, label);
-  const neighbours = known.sorted.slice(Math.max(place - 1, 0), place + 2).filter((other) => other !== label);
-  const letters = [...label].slice(0, -1);
+  known.sorted ??= sortedLabels(String);
+  return wordStart(label, sharedLength(known.sorted, label));
+}
+
+const reversed = (text) => [...text].reverse().join("");
+
+function sortedLabels(turn) {
+  const long = SIDES.flatMap((side) => saved.labels[side].filter(({ length }) => length > SHORTEST_START));
+  return [...new Set(long)].map(turn).sort();
+}
+
+/** The start of the word at a place, if that is near. */
+function wordStart(label, place) {
+  return label.slice(0, place).replace(/(?<=^|[^\p{L}\p{N}])[\p{L}\p{N}]{1,14}$|\p{Cs}$/u, "").length;
+}
+
+/** How many of its first characters, short of all, a text has in common with the one most like it. */
+function sharedLength(sorted, text) {
+  const place = firstNotBefore(sorted, text);
+  const neighbours = sorted.slice(Math.max(place - 1, 0), place + 2).filter((other) => other !== text);
+  const letters = [...text].slice(0, -1);
   const common = (other) => {
     const theirs = [...other];
     const differs = letters.findIndex((letter, index) => letter !== theirs[index]);
     return letters.slice(0, differs < 0 ? undefined : differs).join("").length;
   };
-  const shared = label.slice(0, Math.max(0, ...neighbours.map(common)));
-  return shared.replace(/(?<=^|[^\p{L}\p{N}])[\p{L}\p{N}]{1,14}$/u, "").length;
+  return Math.max(0, ...neighbours.map(common));
 }
 
 function firstNotBefore(sorted, label) {
