@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.test_phone import PHONE, VISIBLE_LETTERS
 from tests.support import generated
 
 MONEY = ",Pay,Bonus,Rent\na,$85250.50,-$1250.25,$900.00\nb,$185250.75,$2000.00,\nc,$65000.10,$1500.40,$700.00"
@@ -70,3 +71,23 @@ def test_the_exported_report_follows_the_page_and_asks_no_host(sheet, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".cells [scope=row]")).to_have_text(["North", "South"])
     assert len(requests) == 1
+
+
+def test_labels_that_differ_in_the_middle_stay_apart(server, visit):
+    kinds = [(cooked, sauce) for cooked in ("Grilled", "Crispy") for sauce in ("Smokehouse", "Guacamole")]
+    body = generated(4, 3)
+    body["rows"] = [f"Corner Diner: {cooked} {sauce} Chicken Sandwich with Pickles" for cooked, sauce in kinds]
+    seen = visit(server.create(body)[0]).settled().page.get_by_role("rowheader").evaluate_all(VISIBLE_LETTERS)
+    assert [tuple(re.findall("Grilled|Crispy|Smokehouse|Guacamole", text)) for text in seen] == kinds
+
+
+def test_a_report_breaks_no_word_on_a_phone_and_no_short_table_in_print(server, visit):
+    url = server.url + server.http.post("/sheets/examples/survey").headers["Location"]
+    page = visit(f"{url}/report.html?rank=column", **PHONE).page
+    widths = page.locator(".places [scope=row]").evaluate_all("labels => labels.map(label => label.offsetWidth)")
+    assert min(widths) > 120
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    expect(page.get_by_text("Scroll sideways")).to_be_visible()
+    page.emulate_media(media="print")
+    expect(page.get_by_text("Scroll sideways")).to_be_hidden()
+    expect(page.locator("#table > div")).to_have_css("break-inside", "avoid")

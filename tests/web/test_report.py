@@ -95,3 +95,13 @@ def test_the_home_page_shows_real_estimates(server):
     figures = re.findall(r'class="filled">(\S+)', page)
     assert figures
     assert all(f'class="estimate">{text}<' in server.http.get(example).text for text in figures)
+
+
+def test_the_key_says_when_its_scale_leaves_out_a_suspect(server):
+    body = generated(20, 8, known=1)
+    body["values"][3][3] *= 100
+    url = server.create(body)[1]
+    server.table(url)
+    for path in ("heatmap", "report.html"):
+        assert "The scale leaves out 1 suspect value." in server.http.get(f"{url}/{path}").text
+    assert "The scale leaves out" not in server.http.get(f"{url}/heatmap?view=uncertainty").text

@@ -1,14 +1,14 @@
 """What the page needs to draw a heatmap. It lays the figure out itself, since only it knows the room and the zoom."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..bridge import sheets
-from .colours import Colouring, Flags, Palette, Scope
+from ..bridge import formats, sheets
+from .colours import Colouring, Flags, Floats, Palette, Scope
 
 BLANK = 255  # A level travels as one byte, from 0 to 254; this is a cell without one.
 
@@ -90,6 +90,12 @@ def counted_cells(block: sheets.Block) -> Flags:
     if not suspects:
         return block.comparable
     return block.comparable & ~block.marked(*zip(*suspects, strict=True))
+
+
+def suspects_note(drawn: Iterable[tuple[sheets.Block, Floats]]) -> str:
+    """For the key of these blocks and their numbers: a suspect's colour may be only that of the scale's end."""
+    count = sum(int((block.comparable & ~counted_cells(block) & ~np.isnan(numbers)).sum()) for block, numbers in drawn)
+    return f"The scale leaves out {formats.counted(count, 'suspect value')}." if count else ""
 
 
 def estimated_cells(block: sheets.Block) -> Flags:

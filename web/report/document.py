@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from ..bridge import InputError, sheets
 from ..charts import colours
-from ..charts.heatmap import Heatmap, Lines, counted_cells, estimated_cells, usual_scope
+from ..charts.heatmap import Heatmap, Lines, counted_cells, estimated_cells, suspects_note, usual_scope
 from ..charts.track import Track
 from ..parts.grid import asked_places
 from .figure import figures
@@ -84,6 +84,7 @@ def _heatmap(block: sheets.Block) -> Heatmap | None:
         colours.sequential(block.completed, counted_cells(block), lambda tick: style.roughly(tick, 12), scope),
         colours.VALUES,
         estimated_cells(block),
+        suspects_note([(block, block.completed)]),
     )
 
 

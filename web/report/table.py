@@ -9,6 +9,7 @@ from ..parts.grid import letters
 
 PAGE_PIXELS = 700  # Across A4 or Letter, inside the margins.
 _SCREEN_SCALE = 1.2
+_SHORT_ROWS = 15
 
 
 class PrintedCell(NamedTuple):
@@ -34,6 +35,11 @@ class Band(NamedTuple):
     cell_pixels: int  # What a cell needs on a screen, where type is larger than in print.
     columns: list[PrintedLine]
     rows: list[tuple[PrintedLine, list[PrintedCell]]]
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it takes at most about half a page, and so is better moved to the next one than split."""
+        return len(self.rows) <= _SHORT_ROWS
 
 
 def runs(length: int, most: int) -> list[range]:

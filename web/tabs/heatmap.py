@@ -11,7 +11,7 @@ from flask import Blueprint, abort, render_template, request
 
 from ..bridge import formats, insights, sheets
 from ..charts.colours import Scope
-from ..charts.heatmap import Group, Heatmap, Lines, Texts, counted_cells, usual_scope
+from ..charts.heatmap import Group, Heatmap, Lines, Texts, counted_cells, suspects_note, usual_scope
 from ..charts.overview import overview
 from ..charts.sequence import line_chart, sequence_side
 from ..parts.grid import asked_places, grouped, grouping, visible
@@ -134,7 +134,7 @@ def _heatmap(views: Sequence[ValuesView], scope: Scope, beside: str) -> Heatmap 
         colouring,
         first.palette,
         is_estimate=np.hstack([view.is_marked for view in views]),
-        note=first.key,
+        note=f"{first.key} {suspects_note((view.block, view.numbers) for view in views)}".strip(),
         subject=sheets.view_words(table, but=beside),
         texts=texts,
         letters=letters,
