@@ -91,3 +91,10 @@ def test_a_report_breaks_no_word_on_a_phone_and_no_short_table_in_print(server, 
     page.emulate_media(media="print")
     expect(page.get_by_text("Scroll sideways")).to_be_hidden()
     expect(page.locator("#table > div")).to_have_css("break-inside", "avoid")
+
+
+def test_the_arrow_keys_choose_from_a_list_in_a_menu(sheet):
+    sheet.button("Display").click()
+    expect(sheet.page.get_by_label("Decimals")).to_be_focused()
+    sheet.press("ArrowDown")
+    expect(sheet.page.get_by_label("Decimals")).to_have_value("0")
