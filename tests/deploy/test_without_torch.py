@@ -39,7 +39,7 @@ def test_the_page_compares_the_other_methods_and_says_what_sgd_needs(environment
 
         def is_settled():
             tab = server.http.get(f"{url}/methods", params={"inside": "sgd"}).raise_for_status().text
-            return (tab.count("Typically off by"), tab.count(WHY)) == (3, 2)
+            return (tab.count("<small>Typically off by"), tab.count(WHY)) == (3, 2)
 
         eventually(is_settled)
         server.set(url, method="sgd")

@@ -7,6 +7,7 @@ from ..numerics.arrays import Floats, positive_sd
 from ..numerics.runtime import Progress, stage
 from ..numerics.triplets import Triplets
 from ..settings import Settings
+from ..structure.bounds import are_points
 from ..structure.units import magnitudes_differ
 from . import network
 from .features import FeatureBuilder
@@ -19,6 +20,7 @@ _GAPS_AT_ONCE = 4096
 _SHIFT_DISCOUNT = 0.2  # Of the first median error of a move. A larger move is a sure one.
 _RANGE_FACTOR = 1.05
 _ERROR_FACTOR = 0.93
+_ERROR_OF_WIDTH = 0.205  # A normal distribution's median error, over its 90% range.
 
 
 def fit_dense(matrix: Matrix, settings: Settings, progress: Progress) -> CellEstimates:
@@ -72,6 +74,7 @@ def _refine(builder: FeatureBuilder, progress: Progress) -> Floats:
 
     gaps = np.argwhere(~matrix.known)
     point_masses = _point_masses(matrix.values)
+    is_on_points = not matrix.mixed_units and are_points((matrix.values[matrix.known] * matrix.divisor).round(9))
     for start in range(0, len(gaps), _GAPS_AT_ONCE):
         progress(start / len(gaps))
         rows, columns = gaps[start : start + _GAPS_AT_ONCE].T
@@ -86,7 +89,11 @@ def _refine(builder: FeatureBuilder, progress: Progress) -> Floats:
         floor, ceiling = point_masses[:, columns]
         low = np.where(low - inputs.scale / 2 < floor, np.fmin(low, floor), low)
         high = np.where(high + inputs.scale / 2 > ceiling, np.fmax(high, ceiling), high)
-        found[:, rows, columns] = values, low, high, _ERROR_FACTOR * median_error
+        median_error = _ERROR_FACTOR * median_error
+        if is_on_points:  # The median of a rating is a whole point, which ranks nothing and hides how far off it is.
+            values = inputs.blend.clip(low, high)
+            median_error = _ERROR_OF_WIDTH * (high - low)
+        found[:, rows, columns] = values, low, high, median_error
     return found
 
 

@@ -189,6 +189,11 @@ def _implied(values: Floats, percent: np.bool_) -> tuple[float, float, float]:
     return 0, 1 if are_shares else np.inf, least
 
 
+def are_points(values: Floats) -> bool:
+    """Whether they are whole or half points on a usual scale, of ratings or of opinions."""
+    return _are_ratings(values) or _are_opinions(values)
+
+
 def _are_ratings(values: Floats) -> bool:
     """Whole or half points that pile up at the top of a usual scale, as counts do not."""
     top = values.max()

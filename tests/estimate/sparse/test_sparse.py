@@ -55,6 +55,14 @@ def test_the_sparse_path_is_about_as_good_as_the_dense_one_and_its_ranges_hold(k
     assert models[0].accuracy.miss == pytest.approx(models[1].accuracy.miss, rel=0.3) or kind == "counts"
 
 
+def test_a_small_table_of_ratings_gets_estimates_between_the_points_and_a_true_typical_error():
+    observations, (rows, columns, truth) = held_out(ratings_generated.ratings(100, 30, 1500), "film")
+    model = estimate(observations, Settings())
+    values = model.predict(rows, columns).values
+    assert np.mean(np.abs(values - values.round()) < 0.15) < 0.4
+    assert model.accuracy.miss == pytest.approx(np.median(np.abs(values - truth)), rel=0.15)
+
+
 @pytest.mark.parametrize(("method", "tolerance"), [("average", 1e-4), ("svd", 1e-3), ("sgd", 0.05)])
 def test_the_other_methods_mean_the_same_on_either_path(method, tolerance):
     random = np.random.default_rng(0)
