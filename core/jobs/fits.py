@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Generic, TypeVar, get_args
 from ..errors import InputError
 from ..estimate import Model, estimate
 from ..formats import Line
-from ..sheets.estimates import Estimates
+from ..sheets.fitted.estimates import Estimates
+from ..sheets.fitted.task import Task
 from ..sheets.table import Key, Table
-from ..sheets.task import Task
 from .pool import Job
 from .scheduler import Lease, Scheduler, Size
 from .worker import Call

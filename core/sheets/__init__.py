@@ -2,7 +2,6 @@
 
 from . import surveys
 from .axis import LABELS, SIDES, Axis, Side
-from .block import Block
 from .differences import list_differences
 from .edits.draft import Draft
 from .edits.history import restore
@@ -10,18 +9,19 @@ from .edits.imports import import_table, write_by_label
 from .edits.merge import MergePlan, is_untouched, merge_table, without_estimates
 from .edits.merge_lines import plan_merge
 from .edits.protocol import carry_out, write_settings
-from .estimates import Estimates
 from .finding import found_lines, line_groups
-from .listing import list_lines
-from .nouns import nouns
-from .outputs import cell_errors, check_dense, check_picks, filled, long_csv, picks, without_spare
+from .fitted.block import Block
+from .fitted.estimates import Estimates
+from .fitted.listing import list_lines
+from .fitted.outputs import cell_errors, check_dense, check_picks, filled, long_csv, picks, without_spare
+from .fitted.report import column_accuracy, overall_style, report, typical_error
+from .fitted.summing import summed
+from .fitted.task import Task
 from .pivoting import ROLES, roles_of
 from .ranking import Answer, Question, questions, ranked, write_ranking
-from .report import column_accuracy, overall_style, report, typical_error
+from .ranking.nouns import nouns
 from .settings import SheetSettings, with_assumptions
-from .summing import summed
 from .table import Table
-from .task import Task
 from .view import View
 from .wording import cell_name, count_words, entry_name, line_name, view_words
 

@@ -8,7 +8,7 @@ import sqlalchemy as sql
 
 from ..caching import SharedLRU, lock_per_key
 from ..estimate import VERSION
-from ..sheets.estimates import Estimates
+from ..sheets.fitted.estimates import Estimates
 from . import blobs
 from .database import cause
 from .quota import Quota, StorageFull

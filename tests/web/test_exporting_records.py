@@ -11,7 +11,7 @@ import pytest
 from core import pivot
 from core.formats import Choices, examine
 from core.sheets import Table
-from core.sheets.listing import list_cells
+from core.sheets.fitted.listing import list_cells
 from tests.support import ROOT, run_command
 
 SURVEY = ROOT / "web/routes/examples/survey.csv"

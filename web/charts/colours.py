@@ -40,6 +40,7 @@ DIVERGING = Palette.of(
     "#ffc680 #d9862c #8f6232 #494e5a #36648f #4b93c9 #a9d6f7",
 )
 _HEAVY_TAIL = 30  # The largest value over the median.
+_MANY_CELLS = 50
 _PALE_TAIL = 8  # The same, past which most cells of a table with no negative value would share one colour.
 
 
@@ -81,6 +82,12 @@ def sequential(values: Floats, counted: Flags, show: Callable[[float], str], sco
     low = sample.min()
     high = sample.max()
     width = linear_width(sample, _PALE_TAIL if low >= 0 else _HEAVY_TAIL)
+    # One or two cells far above the rest, as thin cells of a survey are, must not leave the others in one colour.
+    usual = np.quantile(sample, 0.98, method="lower")
+    is_cut = not width and len(sample) >= _MANY_CELLS and usual > low and high - usual > (usual - low) / 2
+    if is_cut:
+        steps = round_steps(low, usual + (usual - low) / 2, 8)
+        high = steps[min(int(np.searchsorted(steps, usual)), len(steps) - 1)]
 
     def levels(numbers: Floats) -> Floats:
         if width:
@@ -90,6 +97,8 @@ def sequential(values: Floats, counted: Flags, show: Callable[[float], str], sco
     ticks = _powers_of_ten(width, np.abs(sample).max()) if width else round_steps(low, high, 6)
     ticks = ticks[(low <= ticks) & (ticks <= high)]
     labels = dict(zip(levels(ticks).tolist(), map(show, ticks.tolist()), strict=True))
+    if is_cut:
+        labels = {level: text for level, text in labels.items() if level < 0.85} | {1.0: f"{show(high)}+"}
     return Colouring(levels(values), labels, is_log=bool(width))
 
 

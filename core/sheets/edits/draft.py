@@ -22,7 +22,7 @@ from ...formats import (
     unique_labels,
 )
 from ..axis import LABELS, NOUNS, Side, new_ids
-from ..estimates import Estimates
+from ..fitted.estimates import Estimates
 from ..record_steps import KeepLines, SetFacts, SetLayer, SetLines
 from ..steps import Delete, Insert, Rename, Reorder, SetCells, SetSetting, Step, Transpose
 from ..table import Key, Table, check_change

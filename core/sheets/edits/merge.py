@@ -10,8 +10,8 @@ import numpy as np
 from ...errors import InputError
 from ...formats import Entry, Fact, Mark, Number, Source, Text, counted, limit_of, listed, match_labels, show_number
 from ..axis import NOUNS, SIDES, Side
-from ..block import Block
-from ..estimates import Estimates
+from ..fitted.block import Block
+from ..fitted.estimates import Estimates
 from ..table import Key, Table, check_change
 from ..wording import cell_name, entry_name
 from .draft import Draft

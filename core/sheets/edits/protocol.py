@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from ...errors import InputError
 from ...formats import shortened
 from ..axis import MAX_ID, SIDES
-from ..estimates import Estimates
+from ..fitted.estimates import Estimates
 from ..settings import SETTING_NAMES, read_setting
 from ..table import Table
 from . import answers, cells, layers, lines, marks

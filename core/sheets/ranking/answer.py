@@ -10,11 +10,11 @@ from ...estimate.insights import Insights, Ranking
 from ...estimate.numerics.arrays import Flags, Indices
 from ...formats import counted, shortened, write_lines
 from ..axis import locate
-from ..estimates import Estimates
 from ..finding import found_lines
-from ..report import overall_style
+from ..fitted.estimates import Estimates
+from ..fitted.report import overall_style
+from ..fitted.task import Task
 from ..table import Table
-from ..task import Task
 from ..wording import count_words
 from .entries import RankedEntry, along, odds, of_cells, of_effects
 from .question import Question

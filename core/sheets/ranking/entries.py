@@ -10,9 +10,9 @@ import numpy as np
 from ...estimate.insights import Insights, Ranking
 from ...estimate.numerics.arrays import Floats
 from ...formats import Number, Style, counted, limit_of, read_entry, show_number, show_text
-from ..block import Block
-from ..estimates import Estimates
-from ..report import overall_style
+from ..fitted.block import Block
+from ..fitted.estimates import Estimates
+from ..fitted.report import overall_style
 from ..table import Key
 from ..wording import count_words
 from .question import Question

@@ -8,9 +8,9 @@ from ...estimate.insights import opposite
 from ...formats import shortened
 from ..axis import LABELS, Side
 from ..finding import found_lines, line_groups
-from ..nouns import Noun, nouns
 from ..table import Key, Table
 from ..wording import layer_words
+from .nouns import Noun, nouns
 
 _OF_ANY_TABLE = ("column", "row", "rows", "columns")
 _OF_RATINGS = ("row", "similar", "column", "columns", "rows")

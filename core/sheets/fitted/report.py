@@ -9,13 +9,13 @@ from threading import Condition
 import numpy as np
 from cachetools import LRUCache, cached
 
-from ..estimate import DERIVATIONS, MAX_CELLS, Accuracy
-from ..formats import ABSENT, ANY_DECIMALS, Mark, Style, counted, limit_of
-from .axis import SIDES
+from ...estimate import DERIVATIONS, MAX_CELLS, Accuracy
+from ...formats import ABSENT, ANY_DECIMALS, Mark, Style, counted, limit_of
+from ..axis import SIDES
+from ..table import Table
+from ..wording import cell_name, entry_name, line_name, lines_name
 from .block import Block
 from .estimates import Estimates
-from .table import Table
-from .wording import cell_name, entry_name, line_name, lines_name
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ def report(table: Table, estimates: Estimates) -> Report:
     warnings = [*_unread_text(table), *_suspects(table, estimates), *_left_out(table), *_limits(table)]
     if not len(table.whole.numbers) and table.hidden_below:
         return Report("No figures yet.", "", "", _combining(table))
+    if not len(table.whole.numbers) and table.records:
+        return Report("No answers yet.", "Share the answer link, or type some, and the gaps fill in.", "", warnings)
     if not len(table.whole.numbers):
         return Report("No numbers yet.", "Type or paste some, and the gaps fill in.", "", warnings)
     notes = [*warnings, *_combining(table), *estimates.model.notes]

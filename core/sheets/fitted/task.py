@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..caching import cached_per_object
-from ..estimate import MAX_CELLS, VERSION, Dimension, Observations, Settings, fingerprint
-from ..estimate.numerics.arrays import Flags, Floats
-from ..formats import ABSENT, UNITS, Layer, Mark, Text, limit_of, reread
-from .axis import Indices, Side, locate
-from .table import Table
+from ...caching import cached_per_object
+from ...estimate import MAX_CELLS, VERSION, Dimension, Observations, Settings, fingerprint
+from ...estimate.numerics.arrays import Flags, Floats
+from ...formats import ABSENT, UNITS, Layer, Mark, Text, limit_of, reread
+from ..axis import Indices, Side, locate
+from ..table import Table
 
 _LINES_AS_A_CELL = 4  # Lines are combined before they are fitted.
 

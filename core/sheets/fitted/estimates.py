@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..caching import SharedLRU
-from ..estimate import Accuracy, Model, Prediction, RecordsModel
-from ..estimate.insights import Insights
-from ..estimate.insights.answers import wild_lines
-from ..formats import Layer, Line
-from .axis import Indices, Side, locate
-from .table import Key, Table
+from ...caching import SharedLRU
+from ...estimate import Accuracy, Model, Prediction, RecordsModel
+from ...estimate.insights import Insights
+from ...estimate.insights.answers import wild_lines
+from ...formats import Layer, Line
+from ..axis import Indices, Side, locate
+from ..table import Key, Table
 from .task import Task, layer_codes
 
 _VIEWED_CELLS = 10_000_000

@@ -9,16 +9,16 @@ from itertools import takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..estimate import MAX_CELLS, WEAKNESSES
-from ..estimate.insights import top
-from ..formats import MAX_LISTED_CELLS, Filled, Measures, Picks, Source, limit_of, write_cells, write_entered_long
-from .axis import SIDES, Axis, locate
+from ...errors import InputError
+from ...estimate import MAX_CELLS, WEAKNESSES
+from ...estimate.insights import top
+from ...formats import MAX_LISTED_CELLS, Filled, Measures, Picks, Source, limit_of, write_cells, write_entered_long
+from ..axis import SIDES, Axis, locate
+from ..table import Table
 from .block import Block, why_unused
 from .estimates import Estimates
 from .listing import list_cells, needs_listing, standard_errors
 from .report import report
-from .table import Table
 from .task import Task
 
 MAX_PICKS = 5_000_000

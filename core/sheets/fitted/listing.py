@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..estimate import MAX_CELLS, WEAKNESSES, Reason, RecordsModel
-from ..formats import NUMBERS, Listing, Mark, Records, Source, combined_codes, limit_of, reread
-from .axis import Indices, locate
+from ...estimate import MAX_CELLS, WEAKNESSES, Reason, RecordsModel
+from ...formats import NUMBERS, Listing, Mark, Records, Source, combined_codes, limit_of, reread
+from ..axis import Indices, locate
+from ..table import Table
 from .block import why_unused
 from .estimates import Estimates
-from .table import Table
 
 
 def needs_listing(table: Table) -> bool:

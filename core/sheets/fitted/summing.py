@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..estimate.insights import best_draws
-from ..estimate.numerics.arrays import Flags, Floats
-from ..formats import ANY_DECIMALS, Style, counted
-from .axis import locate
+from ...estimate.insights import best_draws
+from ...estimate.numerics.arrays import Flags, Floats
+from ...formats import ANY_DECIMALS, Style, counted
+from ..axis import locate
+from ..table import Key
 from .block import Block
-from .table import Key
 
 MAX_SUMMED = 200_000
 _MOST_DRAWN = 20_000  # Estimates.

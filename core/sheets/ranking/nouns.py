@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from ..caching import cached_per_object
-from .axis import Side
-from .table import Table
+from ...caching import cached_per_object
+from ..axis import Side
+from ..table import Table
 
 _PAIR = re.compile(r"(.+?)\s*(?:[\\/×]|\s(?:x|by|vs\.?)\s)\s*(.+)", re.IGNORECASE)
 _BY_BOTH = re.compile(r"\bby (\w+) and (\w+)\s*(?:$|[.,;:(]|(?:in|for|from)\b)", re.IGNORECASE)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..caching import cached_property
-from ..estimate import DERIVATIONS, WEAKNESSES, Prediction, Reason
-from ..formats import ABSENT, Cell, Mark, Number, Text
-from .axis import locate
+from ...caching import cached_property
+from ...estimate import DERIVATIONS, WEAKNESSES, Prediction, Reason
+from ...formats import ABSENT, Cell, Mark, Number, Text
+from ..axis import locate
+from ..table import Table
 from .estimates import Estimates
-from .table import Table
 
 
 def why_unused(text: Text) -> str:
