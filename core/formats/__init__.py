@@ -2,7 +2,7 @@
 
 from ..combining import MAX_LAYERS, STATISTICS
 from .censoring import Limit
-from .display import Style, Styles, line_styles, show_number, show_text, unrounded
+from .display import Style, Styles, asked_places, line_styles, show_number, show_text, unrounded
 from .entries import ABSENT, ANY_DECIMALS, LIMIT, NUMBERS, UNITS, Entry, Mark, Number, Text, packed, unpacked
 from .facts import Labelled, find_fact
 from .filled import Cell, Filled, Listing, Measures, Picks
@@ -108,6 +108,7 @@ __all__ = [
     "Styles",
     "Text",
     "as_choice",
+    "asked_places",
     "candidates",
     "check_bytes",
     "check_facts",

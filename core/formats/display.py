@@ -1,6 +1,7 @@
 """Numbers as people read them: entered ones with their own digits, estimates with as many as their range supports."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, Self
@@ -13,6 +14,7 @@ from .entries import ANY_DECIMALS, LIMIT, UNITS, Number, Text
 from .numbers import with_mark
 
 _FLOAT_DIGITS = 15
+_MOST_DECIMALS = 6
 
 
 def digits(number: Number, grouping: str = "", exact: bool = True) -> str:
@@ -47,6 +49,11 @@ def unrounded(number: Number) -> float | None:
     if number.decimals == ANY_DECIMALS or round(number.value, number.decimals) == number.value:
         return None
     return number.value / 100 if number.unit == "%" else number.value
+
+
+def asked_places(query: Mapping[str, str]) -> int | None:
+    """The number of decimals that a page's query asks for, if any."""
+    return next((places for places in range(_MOST_DECIMALS + 1) if query.get("decimals") == str(places)), None)
 
 
 def _places(value: float, significant: int) -> int:

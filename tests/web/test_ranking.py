@@ -131,3 +131,11 @@ def test_find_may_leave_one_entry_or_none(server):
     alone = finished(server, f"{url}&find_rows=rice")
     assert "Rice is the only one." in alone
     assert "Chance of being first" not in alone
+
+
+def test_set_decimals_give_an_estimate_one_figure_in_the_grid_the_bar_and_the_ranking(server):
+    url = server.create()[0]
+    figure = f"{server.table(url)['values'][1][2]:.3f}"
+    query = {"decimals": 3, "row": 2, "column": 7}
+    for part in ("", "/cell", "/ranking", "/why"):
+        assert figure in server.http.get(url + part, params=query).text, part

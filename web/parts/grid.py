@@ -21,7 +21,6 @@ _LETTER_PIXELS = 7.4
 _DIGIT_PIXELS = 8.5
 _RANGE_DIGIT_PIXELS = 5.6
 _LIMIT_LETTER_PIXELS = 7
-MOST_DECIMALS = 6
 _COUNT_PIXELS = 22
 
 
@@ -54,11 +53,6 @@ def grouped(table: sheets.Table, side: sheets.Side, ids: Sequence[int]) -> tuple
 def grouping(table: sheets.Table, side: sheets.Side) -> Mapping[int, str]:
     """Each line's group, by its id, if the request groups this side by a fact."""
     return sheets.line_groups(table, side, request.args)
-
-
-def asked_places(query: Mapping[str, str]) -> int | None:
-    """The number of decimals that a query asks for, if any."""
-    return next((places for places in range(MOST_DECIMALS + 1) if query.get("decimals") == str(places)), None)
 
 
 def _is_sent_whole(table: sheets.Table) -> bool:
@@ -124,7 +118,7 @@ class Grid:
     def requested(cls, table: sheets.Table, fit: jobs.Fit) -> "Grid":
         """A small table whole. Of any other, the lines that the page asks for, or else its first."""
         height, width = table.shape
-        display = asked_places(request.args), bool(request.args.get("ranges"))
+        display = formats.asked_places(request.args), bool(request.args.get("ranges"))
         if _is_sent_whole(table):
             return cls(table, fit, tuple(range(height)), tuple(range(width)), *display)
         down = _positions(request.args.get("rows", "0-49"), height)

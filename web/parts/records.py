@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from flask import request
+
 from ..bridge import formats, jobs, sheets
 
 _MOST_FILTER_VALUES = 300
@@ -50,7 +52,7 @@ def measurement(table: sheets.Table, fit: jobs.Fit, key: tuple[int, int]) -> Mea
     if not (table.records and isinstance(number, formats.Number)):
         return None
     block = sheets.Block(table, None if fit.running else fit.estimates, key[:1], key[1:])
-    style = table.style_at(key)
+    style = table.style_at(key, formats.asked_places(request.args))
     value, low, high = (float(part[0, 0]) for part in (block.best.values, block.best.low, block.best.high))
     size = int(block.sizes[0, 0])
     count = float(block.counts[0, 0])

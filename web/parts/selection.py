@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from flask import request
 
 from ..bridge import formats, jobs, sheets
 from .records import Measurement, facts_of, measurement
@@ -82,7 +83,7 @@ def _standing(table: sheets.Table, fit: jobs.Fit, side: sheets.Side, line: int) 
 
 def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selection:
     name = sheets.cell_name(table, (row, column))
-    style = table.style_at((row, column))
+    style = table.style_at((row, column), formats.asked_places(request.args))
     entry, value, low, high, reason, derivation = sheets.Block(table, fit.estimates, [row], [column]).cells[0][0]
     if isinstance(entry, formats.Number):
         figure = formats.show_number(entry, style.decimal, exact=True)

@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, FileSystemLoader
 
-from ..bridge import InputError, sheets
+from ..bridge import InputError, formats, sheets
 from ..charts import colours
 from ..charts.heatmap import Heatmap, Lines, counted_cells, estimated_cells, suspects_note, usual_scope
 from ..charts.track import Track
-from ..parts.grid import asked_places
 from .figure import figures
 from .table import bands, printed_cells
 
@@ -42,7 +41,7 @@ def write_report(
     used = sheets.without_spare(table)
     lines = [sheets.found_lines(used, side, query) or sheets.found_lines(table, side, query) for side in sheets.SIDES]
     block = sheets.Block(table, estimates, *lines)
-    cells = printed_cells(block, asked_places(query))
+    cells = printed_cells(block, formats.asked_places(query))
     heatmap = _heatmap(block)
     summary = sheets.report(table, estimates)
     answer = _ranking(table, estimates, query)

@@ -102,7 +102,7 @@ class Exploration:
 
     def style(self, key: tuple[int, int]) -> formats.Style:
         """How numbers are written in the cell with these ids."""
-        return self.table.style_at(key)
+        return self.table.style_at(key, formats.asked_places(request.args))
 
     def cell(self, key: tuple[int, int]) -> formats.Cell:
         """One cell, as the grid shows it."""

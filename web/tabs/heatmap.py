@@ -14,7 +14,7 @@ from ..charts.colours import Scope
 from ..charts.heatmap import Group, Heatmap, Lines, Texts, counted_cells, suspects_note, usual_scope
 from ..charts.overview import overview
 from ..charts.sequence import line_chart, sequence_side
-from ..parts.grid import asked_places, grouped, grouping, visible
+from ..parts.grid import grouped, grouping, visible
 from .exploration import Exploration, chosen, selected
 from .heatmap_views import VIEWS, ResidualView, ValuesView
 
@@ -123,7 +123,7 @@ def _heatmap(views: Sequence[ValuesView], scope: Scope, beside: str) -> Heatmap 
     labels = dict(table.layers)[beside] if beside else []
     panels = [Group(f"{beside}: {label}", k * width, (k + 1) * width) for k, label in enumerate(labels)]
     texts = None
-    letters = table.whole.longest_number + 2 + (asked_places(request.args) or 0)
+    letters = table.whole.longest_number + 2 + (formats.asked_places(request.args) or 0)
     if numbers.size <= _TEXTS_UP_TO_CELLS:
         kinds = zip(*(view.cached_texts() for view in views), strict=True)
         texts = Texts(*([[*chain(*parts)] for parts in zip(*grids, strict=True)] for grids in kinds))

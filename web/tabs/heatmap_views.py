@@ -9,7 +9,6 @@ from ..charts.colours import Colouring, Flags, Floats, Palette, Scope
 from ..charts.heatmap import Texts, estimated_cells
 from ..charts.text import CellText, cell_text, signed
 from ..parts.cache import cached_render
-from ..parts.grid import asked_places
 from .exploration import Exploration
 
 
@@ -25,7 +24,7 @@ class ValuesView:
     def __init__(self, sheet: Exploration, block: sheets.Block) -> None:
         self.sheet = sheet
         self.block = block
-        self.places = asked_places(request.args)
+        self.places = formats.asked_places(request.args)
 
     @cached_property
     def numbers(self) -> Floats:

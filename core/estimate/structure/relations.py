@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..numerics.arrays import Flags
-from ..numerics.triplets import SIDES, Side
+from ..numerics.triplets import SIDES, Side, opposite
 from ..observations import Observations
 from ..settings import Settings
 from .shapes import Pairing, Product, Shares, find_pairing, find_products, find_shares
@@ -36,9 +36,10 @@ class Relations:
         pairing = find_pairing(observations, cells, in_total["rows"]) if len(cells) else None
         if pairing and pairing.is_symmetric and _breaks_limits(observations, pairing):
             pairing = None
-        without_totals = [side for side in SIDES if not in_total[side].any()]
+        # Where every total is known, shares would say nothing more.
+        unsaid = [side for side in SIDES if not _has_full_total(observations, side, in_total[side])]
         # A diagonal apart is left out of the fit, and so could take no share.
-        shares = [] if pairing else find_shares(cells, without_totals)
+        shares = [] if pairing else find_shares(cells, unsaid)
         return cls(relations.totals, products, pairing, shares)
 
     def total_lines(self, observations: Observations, side: Side) -> Flags:
@@ -66,6 +67,13 @@ class Relations:
         absent = np.vstack([observations.absent, np.column_stack([paired, pairing.column_of_row[paired]])])
         observations = observations.take(pairing.column_of_row[observations.row_codes] != observations.column_codes)
         return replace(observations, absent=np.unique(absent, axis=0))
+
+
+def _has_full_total(observations: Observations, side: Side, is_total: Flags) -> bool:
+    if not is_total.any():
+        return False
+    counts = observations.triplets().by(side).count[is_total]
+    return bool((counts == len(observations.dimension(opposite(side)))).all())
 
 
 def _breaks_limits(observations: Observations, pairing: Pairing) -> bool:

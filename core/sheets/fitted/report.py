@@ -55,7 +55,9 @@ def report(table: Table, estimates: Estimates) -> Report:
     shown = ~np.isnan(found.values)
     weak = int((shown & found.is_weak).sum())
     count = f"{shown.sum():,} of {cells:,} cells estimated{f', {weak:,} of them weakly' if weak else ''}."
-    if table.view.is_best:
+    if not shown.any():
+        count = "No gap has an estimate."
+    elif table.view.is_best:
         gaps = counted(int((shown & np.isnan(block.measured)).sum()), "gap")
         count = (
             f"Best estimates of {counted(int((shown & ~np.isnan(block.measured)).sum()), 'measured cell')} and {gaps}."

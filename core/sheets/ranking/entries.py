@@ -9,7 +9,7 @@ import numpy as np
 
 from ...estimate.insights import Insights, Ranking
 from ...estimate.numerics.arrays import Floats
-from ...formats import Number, Style, counted, limit_of, read_entry, show_number, show_text
+from ...formats import Number, Style, counted, limit_of, read_entry, show_text
 from ..fitted.block import Block
 from ..fitted.estimates import Estimates
 from ..fitted.report import overall_style
@@ -83,19 +83,19 @@ def of_cells(
     for line, key, cell in zip(ids, product(block.rows, block.columns), chain(*block.cells), strict=True):
         label = table.axis(question.listed).label(line)
         value, low, high = np.array([cell.value, cell.low, cell.high], float).tolist()
+        style = table.style_at(key, question.decimals)
         if isinstance(cell.entry, Number):
-            figure = show_number(cell.entry, table.settings.decimal)
+            figure = style.entered(cell.entry)
             kind = "suspect" if key in suspects else "entered"
             remark = "It may be a typo, so it is left out of the fit." * (key in suspects)
             entries.append(RankedEntry(key, label, kind, figure, "", value, low, high, remark))
             continue
-        style = table.style_at(key)
         limit = show_text(cell.entry, style.decimal) if cell.entry and limit_of(cell.entry) else ""
         kind = "weak" if cell.reason else "estimate"
         remark = cell.reason or cell.derivation or ""
         entries.append(_estimated(key, label, kind, style, value, low, high)._replace(remark=remark, limit=limit))
     if is_one_unit:
-        entries = _in_order(entries, [table.style_at(entry.key) for entry in entries])
+        entries = _in_order(entries, [table.style_at(entry.key, question.decimals) for entry in entries])
     return _with_measured(question, entries, block, suspects) if table.records else entries
 
 
@@ -108,7 +108,7 @@ def _with_measured(
     found = []
     for entry, n in zip(entries, block.counts.ravel().tolist(), strict=True):
         if isinstance(number := numbers.get(entry.key), Number):
-            figure = show_number(number, table.settings.decimal)
+            figure = table.style_at(entry.key, question.decimals).entered(number)
             entry = entry._replace(n=n, measured=number.value, measured_figure=figure)
             if entry.kind in ("estimate", "weak"):
                 entry = entry._replace(best=entry.value, best_figure=entry.figure)

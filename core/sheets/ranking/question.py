@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ...estimate.insights import opposite
-from ...formats import shortened
+from ...formats import asked_places, shortened
 from ..axis import LABELS, Side
 from ..finding import found_lines, line_groups
 from ..table import Key, Table
@@ -28,14 +28,16 @@ class Question:
     estimates_only: bool = False
     lowest_first: bool = False
     group: str = ""  # The name of the fact that groups the entries.
+    decimals: int | None = None  # Those that the grid is set to show.
 
     @classmethod
     def of(cls, table: Table, query: Mapping[str, str], is_ratings: bool) -> "Question":
-        """From `rank`, `cells`, `first`, `group`, and `of`, `row` and `column`, or `cell`."""
+        """From `rank`, `cells`, `first`, `group`, `decimals`, and `of`, `row` and `column`, or `cell`."""
         row, column = _selected(table, query)
         kind = query["rank"] if query.get("rank") in _OF_RATINGS else "column" if row == LABELS != column else "row"
         cells = query.get("cells", "estimated" if is_ratings and kind == "row" else "all")
         asked = cls(table, kind, (row, column), is_ratings, cells == "estimated", query.get("first") == "lowest")
+        asked = replace(asked, decimals=asked_places(query))
         is_grouped = kind != "similar" and line_groups(table, asked.listed, query)
         return replace(asked, group=query["group"]) if is_grouped else asked
 

@@ -181,6 +181,15 @@ def test_shares_add_up_without_a_total(whole, is_turned):
     assert complete(table, shape="none").notes == ()
 
 
+def test_a_gap_among_totals_of_100_is_100():
+    shares = (np.random.default_rng(0).dirichlet([8, 5, 3, 2], 8) * 100).round()
+    shares[:, 3] = 100 - shares[:, :3].sum(1)
+    table = np.column_stack([shares, np.full(8, 100)])
+    table[2, [1, 4]] = np.nan
+    found = complete(table, columns=[*"ABCD", "Total"])
+    assert found.values[2, [1, 4]] == pytest.approx([shares[2, 1], 100])
+
+
 def test_values_that_are_merely_near_a_quarter_are_no_shares():
     table = np.random.default_rng(0).normal(25, 0.5, (12, 4)).round()
     table[0, 0] = GAP
