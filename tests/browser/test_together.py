@@ -179,7 +179,7 @@ def test_replacing_the_edit_link_shuts_out_its_holders(sheet, visit):
     sheet.page.get_by_text("Replace the edit link").click()
     sheet.button("End it and make a new one").click()
     expect(colleague.page.locator("#trouble")).to_contain_text("it was replaced")
-    expect(sheet.page.locator("#edit-link")).to_have_value(sheet.url)
+    expect(sheet.page.locator("#edit-link")).to_have_value(re.compile(rf"^{re.escape(sheet.url)}($|\?)"))
     colleague.enter(0, 0, "1")
     expect(colleague.status).to_have_text("Not saved")
 

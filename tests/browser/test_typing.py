@@ -141,7 +141,7 @@ def test_a_large_table_renders_only_its_window_and_is_edited_anywhere(server, vi
     expect(sheet.cell(999, 149)).to_have_text("7")
     expect(sheet.cell(999, 149)).to_be_in_viewport()
     expect(sheet.page.get_by_role("progressbar")).to_be_attached()
-    sheet.page.evaluate("scroller.scrollTo(5000, 14000)")
+    sheet.page.evaluate("scroller.scrollTo(56 * grid.rows[0].cells[1].offsetWidth, 14000)")
     expect(sheet.cell(505, 58)).to_be_in_viewport()
     assert sheet.page.get_by_role("gridcell").count() < 2000
     assert server.entered(url)[-1].endswith(",7")
