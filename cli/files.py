@@ -12,10 +12,8 @@ import click
 
 if TYPE_CHECKING or __package__ == "cli":
     from core import InputError, estimate, formats, sheets
-    from web import report
 else:
     from ..core import InputError, estimate, formats, sheets
-    from ..web import report
 
 _LONG_WORK_CELLS = 20_000
 
@@ -48,6 +46,11 @@ def recommend(file: BinaryIO, output: Path | None, count: int, options: dict[str
 
 
 def _write_report(table: sheets.Table, path: Path, notes: list[str], output: Path | None) -> None:
+    # It loads Flask and SQLAlchemy, which would nearly double the time of every other command.
+    if TYPE_CHECKING or __package__ == "cli":
+        from web import report
+    else:
+        from ..web import report
     if not table.settings.title and path.suffix:
         table = replace(table, settings=replace(table.settings, title=path.stem))
     report.check_report(table, {})

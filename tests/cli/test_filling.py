@@ -55,3 +55,12 @@ def test_a_data_frame_gives_the_same_numbers_as_the_page(server):
 def test_a_data_frame_with_its_labels_in_a_column_is_told_so():
     with pytest.raises(InputError, match=r"'School' holds 'W'.*make it the index"):
         complete(pd.read_csv(io.StringIO(SHARES)))
+
+
+def test_filling_loads_nothing_of_the_server():
+    traced = run_command(
+        "fill", ROOT / "web/routes/examples/small.csv", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    assert b"core.sheets" in traced.stderr
+    assert b"flask" not in traced.stderr
+    assert b"sqlalchemy" not in traced.stderr
