@@ -12,7 +12,6 @@ import numpy as np
 from .arrays import Flags, Floats, Indices
 
 RANGE_SCORE = float(np.log(19))  # The score of the 95% quantile.
-QUANTILE_SCORES = np.array([[0], [-RANGE_SCORE], [RANGE_SCORE]])  # Of an estimate, its low and its high.
 
 
 @dataclass(frozen=True, eq=False)

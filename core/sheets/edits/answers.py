@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ...errors import InputError
 from ...formats import Line, Number, counted, read_entry, read_with_error, shortened
-from ..record_steps import KeepLines, SetLayer, SetLines
+from ..record_steps import SetLayer, SetLines
 from ..steps import Insert
 from ..table import Table
 from ..wording import entry_name, line_name
@@ -21,7 +21,7 @@ def put_answer(draft: Draft, answer: int, row: int, column: int, text: str, coun
     """Add a line with the id `answer` in the chosen layer. With a `count`, it is a published figure."""
     present(draft, "rows", [row])
     present(draft, "columns", [column])
-    draft.take(KeepLines(True).rebased(draft.table))
+    draft.keep_lines()
     if draft.table.lines_by_id([answer]):
         return ""
     line = _measured(draft, Line(row, column, draft.new_labels(), None), text, count)

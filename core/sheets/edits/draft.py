@@ -129,6 +129,11 @@ class Draft:
         self.remarks += first_few(sentences, len(replaced))
         self.set_lines(lines)
 
+    def keep_lines(self) -> None:
+        """Give a plain table records, with a line for each cell."""
+        if self.table.records is None:
+            self.take(KeepLines(True))
+
     def new_labels(self, entry: Entry = None) -> tuple[str, ...]:
         """Those of a line that is added in the chosen layer, to hold `entry`."""
         records = self.table.as_records()
@@ -182,7 +187,7 @@ class Draft:
         """Give a count, or a standard error, to those of these cells that have one line."""
         if not values:
             return
-        self.take(KeepLines(True).rebased(self.table))
+        self.keep_lines()
         changed = {}
         for key, lines in self.shown.lines_at(values).items():
             for line_id, line in lines.items() if len(lines) == 1 else ():

@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...formats import MAX_LAYERS, Fact, Layer, check_facts, checked_text, counted, shortened
 from ..axis import Side
 from ..pivoting import pivoted, roles_of
-from ..record_steps import KeepLines, NameFact, SetLayer
+from ..record_steps import NameFact, SetLayer
 from ..steps import Replace
 from ..table import Table
 from ..wording import lines_name
@@ -22,7 +22,7 @@ def add_layer(draft: Draft, name: str, text: str) -> str:
         raise InputError(f"Say which {shortened(name)} the present values are of.")
     if len(draft.table.layers) == MAX_LAYERS:
         raise InputError(f"A table can have at most {MAX_LAYERS} layers.")
-    draft.take(KeepLines(True).rebased(draft.table))
+    draft.keep_lines()
     draft.take(SetLayer(len(draft.table.layers), None, Layer(name, (label,))))
     return f"Added the layer “{shortened(name)}”"
 

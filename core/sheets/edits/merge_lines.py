@@ -10,7 +10,6 @@ import numpy as np
 from ...errors import InputError
 from ...formats import Line, Number, Records, Source, counted, listed, match_labels, shortened
 from ..axis import SIDES, new_ids
-from ..record_steps import KeepLines
 from ..table import Table, check_change
 from ..wording import entry_name, line_name
 from .draft import Draft
@@ -150,7 +149,7 @@ class LinesMerge(MergePlan):
         return self.remarks
 
     def write(self, draft: Draft, rows: Mapping[int, int], columns: Mapping[int, int]) -> str:
-        draft.take(KeepLines(True).rebased(draft.table))
+        draft.keep_lines()
         for position, labels in enumerate(zip(*(line.labels for line in self.added), strict=True)):
             draft.add_labels(position, labels)
         lines = [line._replace(row=rows[line.row], column=columns[line.column]) for line in self.added]

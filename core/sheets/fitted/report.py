@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from ...estimate import DERIVATIONS, MAX_CELLS, Accuracy
-from ...formats import ABSENT, ANY_DECIMALS, Mark, Style, counted, limit_of
+from ...formats import ABSENT, ANY_DECIMALS, Mark, Style, combined_codes, counted, limit_of
 from ..axis import SIDES
 from ..table import Table
 from ..wording import cell_name, entry_name, line_name, lines_name
@@ -214,6 +214,5 @@ def _limits_beside_numbers(table: Table) -> int:
     if not (records and ids):
         return 0
     lines = records.lines
-    places = np.column_stack([lines["row"], lines["column"], records.codes[:, : len(records.layers)]])
-    cell = np.unique(places, axis=0, return_inverse=True)[1].ravel()
+    cell = combined_codes([*table.line_positions, *records.codes[:, : len(records.layers)].T])
     return int(np.isin(cell[np.isin(lines["id"], ids)], cell[~np.isnan(lines["value"])]).sum())

@@ -63,11 +63,8 @@ def summed(block: Block, suspects: Iterable[Key]) -> Sum:
 
 def _suspects_among(block: Block, is_summed: Flags, suspects: Iterable[Key]) -> int:
     """A suspect is added as it stands, since it was entered, so the sum may be as wrong as it is."""
-    rows = {row: place for place, row in enumerate(block.rows)}
-    columns = {column: place for place, column in enumerate(block.columns)}
-    return sum(
-        bool(is_summed[rows[row], columns[column]]) for row, column in suspects if row in rows and column in columns
-    )
+    rows, columns = np.array(list(suspects), np.int64).reshape(-1, 2).T
+    return int((block.marked(rows, columns) & is_summed).sum())
 
 
 def _shared_style(block: Block, is_summed: Flags) -> Style | None:

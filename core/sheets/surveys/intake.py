@@ -12,7 +12,7 @@ from ..axis import SIDES, is_given
 from ..edits.answers import ANSWERED
 from ..edits.draft import Draft
 from ..pivoting import roles_of
-from ..record_steps import KeepLines, SetLines
+from ..record_steps import SetLines
 from ..steps import Step
 from ..table import Table
 from ..wording import entry_name, line_name
@@ -153,8 +153,7 @@ class Intake:
         if old is None and self._count >= MAX_ANSWERS:
             raise InputError(f"This sheet has reached its limit of {MAX_ANSWERS:,} answers.")
         labels = chosen_labels(draft.table, submission)
-        if draft.table.records is None:
-            draft.take(KeepLines(True))
+        draft.keep_lines()
         self._add_new(labels)
         table = draft.table
         axes = (table.rows, table.columns)
@@ -184,7 +183,7 @@ class Intake:
 
 def start_collecting(draft: Draft) -> str:
     """From here on, what is added without a count is an answer. What viewers could already see stays so."""
-    draft.take(KeepLines(True).rebased(draft.table))
+    draft.keep_lines()
     draft.for_ledger.collects = True
     return "Began to collect answers"
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...caching import cached_property
 from ...estimate.numerics.arrays import Flags
-from ...formats import Mark
+from ...formats import Mark, combined_codes
 from ..axis import Indices, locate
 from ..table import Table
 
@@ -66,10 +66,7 @@ def places_of(table: Table) -> Indices:
 
 def cell_numbers(places: Indices) -> Indices:
     """Equal for equal places, and counting from 0."""
-    numbers = np.zeros(len(places), np.int64)
-    for codes in places.T:
-        numbers = np.unique(numbers * (codes.max(initial=0) + 2) + codes + 1, return_inverse=True)[1]
-    return numbers
+    return np.unique(combined_codes(list(places.T - MIXED)), return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
