@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from .numerics.arrays import Floats, nan_mean, nan_median
+from .numerics.arrays import Floats, nan_median
 
 Verdict = Literal["tested", "too_few", "no_better"]
 
@@ -36,9 +36,12 @@ def pooled_median(median_errors: Floats) -> Floats:
     """
     logs = np.log(np.maximum(median_errors, 1e-300))
     level = nan_median(logs)
+    is_missing = np.isnan(logs)
+    count = np.maximum(len(logs) - is_missing.sum(0), 1)
+    logs[is_missing] = np.inf  # Such a cell adds nothing to either sum.
     for _ in range(4):
         below = 0.5 + 0.5 * np.tanh(0.75 * (level - logs))
-        level -= (nan_mean(below) - 0.5) / np.maximum(1.5 * nan_mean(below * (1 - below)), 0.1)
+        level -= (below.sum(0) / count - 0.5) / np.maximum(1.5 * (below * (1 - below)).sum(0) / count, 0.1)
     return np.where(level < -600, 0, np.exp(level))
 
 

@@ -20,21 +20,26 @@ def assemble(observations: Observations, structure: Structure, fitted: Floats) -
     rows = np.arange(len(observations.rows))[:, None]
     columns = np.arange(len(observations.columns))
     absent_rows, absent_columns = observations.absent.T
-    inner_rows, inner_columns = np.ix_(structure.rows.fitted, structure.columns.fitted)
-    inner = table[inner_rows, inner_columns]
-
-    filled = np.full((3, *table.shape), np.nan)
-    filled[:, inner_rows, inner_columns] = np.where(np.isnan(inner), fitted, inner)
-    filled[:, absent_rows, absent_columns] = np.nan
-    _fill_empty_steps(structure.columns, filled.mT)
-    _fill_empty_steps(structure.rows, filled)
-    np.clip(filled, structure.bounds.floor, structure.bounds.upper, out=filled)
-
-    reasons = structure.reasons(rows, columns, blank=np.isnan(filled[0]))
     observed = ~np.isnan(table)
-    filled[:, observed] = np.nan
-    reasons[observed] = Reason.NONE
+
+    filled = fitted
+    if fitted.shape[1:] != table.shape:
+        filled = np.full((3, *table.shape), np.nan)
+        inner_rows, inner_columns = np.ix_(structure.rows.fitted, structure.columns.fitted)
+        filled[:, inner_rows, inner_columns] = fitted
+    if structure.rows.empty_steps.any() or structure.columns.empty_steps.any():
+        filled = np.where(observed & ~structure.in_total(rows, columns), table, filled)
+        filled[:, absent_rows, absent_columns] = np.nan
+        _fill_empty_steps(structure.columns, filled.mT)
+        _fill_empty_steps(structure.rows, filled)
+    # Adding NaN blanks the observed cells several times faster than a mask does.
+    filled = filled + np.where(observed, np.nan, 0)
+    np.maximum(filled, structure.bounds.floor, out=filled)
+    np.minimum(filled, structure.bounds.upper, out=filled)
     filled[:, absent_rows, absent_columns] = np.nan
+
+    reasons = structure.reasons(rows, columns, blank=np.isnan(filled[0]) & ~observed)
+    reasons *= ~observed
     reasons[absent_rows, absent_columns] = Reason.ABSENT
     return filled, reasons
 

@@ -1,5 +1,6 @@
 """Array types, and summaries that skip NaN and give no warning where a line is all NaN."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,34 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 MAD_TO_SD = 1.48  # A normal distribution's standard deviation, over its median absolute deviation.
+_POWERS = np.array([10.0**power for power in range(3, -9, -1)])
+_FIRST_FEW = 32  # Values enough to rule out most powers of ten at once.
+
+
+def median(values: Floats) -> float:
+    """The median of (n,) values, none of them NaN. It takes a tenth of the time of numpy's on a few hundred."""
+    return quantile(values, 0.5)
+
+
+def quantile(values: Floats, share: float) -> float:
+    """As `median`, for any `share` of the values. It is interpolated between the two nearest."""
+    place = share * (len(values) - 1)
+    above = math.ceil(place)
+    split = np.partition(values, above)  # With one pivot, numpy uses vector instructions.
+    if above == place:
+        return float(split[above])
+    return float((above - place) * split[:above].max() + (1 - (above - place)) * split[above])
 
 
 def nan_median(values: Floats, axis: int = 0) -> Floats:
     """The median of what is not NaN along `axis`; NaN where nothing is."""
-    ordered = np.sort(values, axis)
-    count = (~np.isnan(values)).sum(axis, keepdims=True)
-    below = np.take_along_axis(ordered, np.maximum(count - 1, 0) // 2, axis)
-    above = np.take_along_axis(ordered, count // 2, axis)
-    middle: Floats = (below + above).squeeze(axis) / 2
+    axis %= values.ndim
+    ordered = values.transpose(*range(axis), *range(axis + 1, values.ndim), axis).copy()
+    ordered.sort()
+    length = ordered.shape[-1]
+    count = length - np.isnan(ordered).sum(-1)
+    starts = np.arange(0, ordered.size, length).reshape(count.shape)
+    middle: Floats = (ordered.take(starts + np.maximum(count - 1, 0) // 2) + ordered.take(starts + count // 2)) / 2
     return middle
 
 
@@ -40,7 +60,7 @@ def positive_sd(values: Floats, axis: int = 0) -> Floats:
     deviations = values - nan_mean(values, axis, keepdims=True)
     sd = np.sqrt(nan_mean(deviations**2, axis, keepdims=True))
     varies = sd > 1e-12 * magnitude
-    variation = np.median(sd[varies] / magnitude[varies]) if varies.any() else 1.0
+    variation = median(sd[varies] / magnitude[varies]) if varies.any() else 1.0
     borrowed = variation * np.where(magnitude > 0, magnitude, 1e-12)
     return np.maximum(np.where(varies, sd, borrowed), 1e-100)
 
@@ -58,17 +78,24 @@ def weighted_median(values: Floats, weights: Floats) -> float:
     usable = ~np.isnan(values) & (weights > 0)
     if not usable.any():
         return np.nan
-    return float(np.quantile(values[usable], 0.5, weights=weights[usable], method="inverted_cdf"))
+    values = values[usable]
+    order = values.argsort()
+    below = weights[usable][order].cumsum()
+    return float(values[order[(below / below[-1]).searchsorted(0.5)]])
 
 
 def resolution(values: Floats) -> float:
     """The largest power of ten, up to a thousand, of which every value is a multiple; 0 if there is none in sight."""
     values = values[:1000]
-    for power in range(3, -9, -1):
-        steps = values / 10.0**power
-        if (np.abs(steps - np.round(steps)) <= 1e-9 * np.abs(steps)).all():
-            return float(10.0**power)
+    for power in _POWERS[_are_multiples(values[:_FIRST_FEW], _POWERS[:, None])]:
+        if len(values) <= _FIRST_FEW or _are_multiples(values, power):
+            return float(power)
     return 0.0
+
+
+def _are_multiples(values: Floats, step: Floats) -> Flags:
+    steps = values / step
+    return np.asarray((np.abs(steps - np.rint(steps)) <= 1e-9 * np.abs(steps)).all(-1))
 
 
 def sum_of_squares(draws: Floats) -> Floats:

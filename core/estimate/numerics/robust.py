@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import MAD_TO_SD, Floats, Indices
+from .arrays import MAD_TO_SD, Floats, Indices, median
 from .triplets import Grouping, Triplets
 
 _FAR = 5  # In standard deviations. A cell this far off has half the weight.
@@ -36,7 +36,7 @@ class Scores(NamedTuple):
 
     def slope(self, values: Floats) -> Floats:
         """How fast the score rises with the value."""
-        return np.asarray(1 / (np.hypot(values, self.knee) * self.spread))
+        return np.asarray(1 / (np.sqrt(values**2 + self.knee**2) * self.spread))
 
 
 class Neighbours(NamedTuple):
@@ -64,6 +64,8 @@ def median_polish(scores: Triplets) -> Floats:
 
 def line_medians(lines: Grouping, values: Floats) -> Floats:
     """(cells,): the median of each cell's line."""
+    if lines.length == 1:
+        return np.full(len(values), median(values))
     least = values.min()
     return np.asarray(least + lines.median(values - least)[lines.index])
 
@@ -72,21 +74,21 @@ def fit_robustly(cells: Triplets, scale: Scores, polished: Floats, beside: Neigh
     """Fit `cells` on a `scale`, starting from the residuals of their median polish."""
     columns = cells.columns.index
     scores = scale.of(cells.values)
-    centre = line_medians(cells.columns, scores) if mixed_units else np.median(scores)
+    centre = line_medians(cells.columns, scores) if mixed_units else median(scores)
     scores = scores - centre
-    least_sd = 0.05 * MAD_TO_SD * np.median(np.abs(scores)) + 1e-12
+    least_sd = 0.05 * MAD_TO_SD * median(np.abs(scores)) + 1e-12
 
     def floor(means: Floats) -> Floats:
         relative = np.abs(np.tanh((means + centre) * scale.spread)) / scale.spread
         return np.asarray(np.maximum(_LEAST_RELATIVE_SD * relative, least_sd))
 
-    noise = 1.2 * MAD_TO_SD * np.median(np.abs(polished))
+    noise = 1.2 * MAD_TO_SD * median(np.abs(polished))
     weights = _weights(polished / np.maximum(noise, floor(scores - polished)))
     noise = max(noise, least_sd) ** 2
     column = line_medians(cells.columns, scores)
     loading = _directions(cells.with_values(scores)) if mixed_units else np.ones(len(cells))
     column_noise: Floats = np.ones(len(cells))
-    least_spread = 2 * float(np.median(floor(np.zeros(len(cells)))))
+    least_spread = 2 * median(floor(np.zeros(len(cells))))
     for _ in range(_MOST_PASSES):
         row, row_without, row_variance = _effects(
             cells.rows, (scores - column) / loading, weights * loading**2 / column_noise, noise, least_spread
@@ -125,9 +127,10 @@ def _less_nearby(residuals: Floats, weights: Floats, beside: Neighbours, noise: 
     near = weights[beside.indices] * beside.closeness
     hold = near.sum(0) + 0.02
     nearby = (near * residuals[beside.indices]).sum(0) / hold
-    share = np.clip((weights * nearby) @ residuals / ((weights * nearby) @ nearby + noise), 0, 1)
+    weighted = weights * nearby
+    share = min(max(weighted @ residuals / (weighted @ nearby + noise), 0), 1)
     # As in a random walk, the variance grows with the distance to the neighbours.
-    growth = np.clip(np.median(hold) / hold, 1, 10)
+    growth = np.clip(median(hold) / hold, 1, 10)
     return residuals - share * nearby, 1 + share**4 * (growth - 1)
 
 
@@ -143,7 +146,7 @@ def _directions(scores: Triplets) -> Floats:
 
 
 def _weights(z: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.square(np.square(z.clip(-1e9, 1e9) / _FAR))))
+    return np.asarray(1 / (1 + np.square(np.square(np.minimum(np.abs(z), 1e9) / _FAR))))
 
 
 def _effects(
@@ -153,8 +156,8 @@ def _effects(
     totals = lines.sum(weights * values)
     masses = lines.sum(weights)
     means = (totals / (masses + 1e-300))[lines.count > 0]
-    centre = np.median(means)
-    spread = max(MAD_TO_SD * np.median(np.abs(means - centre)), least_spread)
+    centre = median(means)
+    spread = max(MAD_TO_SD * median(np.abs(means - centre)), least_spread)
     shrinkage = noise / (spread**2 * (1 + 6 / len(means)))
     total = totals[lines.index] + shrinkage * centre
     mass = masses[lines.index] + shrinkage

@@ -70,8 +70,8 @@ class Grouping:
         # The bits of a float that is not negative sort as the float does.
         packed = np.sort(self.index << 32 | np.abs(values).astype(np.float32).view(np.int32))
         middle = np.minimum(self.starts[:-1] + np.array([self.count - 1, self.count]) // 2, len(values) - 1)
-        medians = packed[middle].astype(np.int32).view(np.float32).mean(0, float)
-        return np.where(self.count > 0, medians, np.nan)
+        below, above = packed[middle].astype(np.int32).view(np.float32).astype(float)
+        return np.where(self.count > 0, (below + above) / 2, np.nan)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The limits that estimates and ranges keep to: the user's, or else what the values imply."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -61,8 +62,9 @@ def find_bounds(
     if not used.any():
         return Bounds(*np.array([[-np.inf], [np.inf], [-np.inf]]).repeat(columns.length, 1))
     if mixed_units:
-        groups = np.split(cells.values[columns.order], columns.starts[1:-1])
-        found = [_implied(groups[column], percent[column]) for column in np.flatnonzero(used)]
+        values = cells.values[columns.order]
+        runs = pairwise(columns.starts.tolist())
+        found = [_implied(values[start:end], percent[k]) for k, (start, end) in enumerate(runs) if end > start]
     else:
         # A series may well go on past the values that it has had so far.
         may_have_scale = len(cells) >= _ENOUGH_FOR_ANY_SCALE and not has_sequence
@@ -94,7 +96,7 @@ def find_bounds(
 def scale_ends(values: Floats) -> tuple[float, float] | None:
     """The ends of a scale that all but a few values keep to, as ratings do; None if they have tails, as amounts do."""
     sample = values[sample_indices(len(values))]
-    low, high = np.quantile(sample, [0.001, 0.999], method="nearest")
+    low, high = np.sort(sample)[np.rint(np.array([0.001, 0.999]) * (len(sample) - 1)).astype(np.intp)]
     if low == high:
         return None
     sample = sample.clip(low, high)
@@ -177,13 +179,13 @@ def _implied(values: Floats, percent: np.bool_) -> tuple[float, float, float]:
     """The lower bound, the upper bound, and the least value."""
     least = float(values.min())
     largest = float(values.max())
-    if _are_opinions(values):
+    if least == -largest and _are_opinions(values):
         return least, largest, least
     if least < 0:
         return -np.inf, 0 if largest <= 0 else np.inf, least
     if percent:
         return 0, 100 if largest <= 100 else np.inf, least
-    if _are_ratings(values):
+    if largest in _RATING_TOPS and _are_ratings(values):
         return least if least in (0.5, 1) else float(least > 0), largest, least
     are_shares = len(values) >= 20 and 0.5 < largest <= 1
     return 0, 1 if are_shares else np.inf, least

@@ -38,10 +38,10 @@ def of_all_others(sample: Floats) -> Iterator[Candidate]:
     is_sum = _look_equal(sample, sums - sample, count == len(sample), CLOSE, fewest=1)
     # A row that equals the average of the others equals that of all.
     is_mean = _look_equal(sample, sums / np.maximum(count, 1), count == len(sample), CLOSE_TO_MEAN, fewest=3)
-    for head in np.flatnonzero(is_sum)[:3]:
-        yield Candidate(int(head), np.delete(rows, head))
-    for head in np.flatnonzero(is_mean)[:3]:
-        yield Candidate(int(head), np.delete(rows, head), is_mean=True)
+    for head in rows[is_sum][:3]:
+        yield Candidate(int(head), rows[rows != head])
+    for head in rows[is_mean][:3]:
+        yield Candidate(int(head), rows[rows != head], is_mean=True)
 
 
 def of_any_few(sample: Floats) -> Iterator[Candidate]:
@@ -49,8 +49,9 @@ def of_any_few(sample: Floats) -> Iterator[Candidate]:
     if not 4 <= len(sample) <= _MOST_ROWS_FOR_SUBSETS:
         return
     members = _subsets(len(sample))
-    sums = members @ np.nan_to_num(sample)
-    is_whole = members @ np.isnan(sample) == 0
+    is_gap = np.isnan(sample)
+    sums = members @ np.where(is_gap, 0, sample)
+    is_whole = members @ is_gap == 0
     fits = _look_equal(sample[:, None], sums, is_whole, CLOSE, fewest=2) & (members.T == 0)
     for head, subset in np.argwhere(fits):
         yield Candidate(int(head), np.flatnonzero(members[subset]))
@@ -80,6 +81,8 @@ def rough_subtotals(sample: Floats) -> Iterator[Indices]:
 def beside_names(named: Flags) -> Iterator[Candidate]:
     """Each named row, with the rows above it and those below it, as far as the next name."""
     heads = np.flatnonzero(named)
+    if not len(heads):
+        return
     edges = np.concatenate([[-1], heads, [len(named)]])
     runs = [np.arange(before + 1, after) for before, after in pairwise(edges)]
     for place, head in enumerate(heads):
@@ -90,27 +93,30 @@ def beside_names(named: Flags) -> Iterator[Candidate]:
             yield Candidate(int(head), parts, is_mean=True)
 
 
-def _runs_above(sample: Floats, close: float) -> list[list[int]]:
+def _runs_above(sample: Floats, close: float) -> list[tuple[int, int]]:
     """Pairs of a run's first row and its head. A running sum only rises, so each start is found by bisection."""
-    sample = sample[:, ~(sample < 0).any(0) & (sample > 0).any(0)]
-    height, width = sample.shape
-    above = np.vstack([np.zeros(width), np.nan_to_num(sample).cumsum(0)])
-    gaps_above = np.vstack([np.zeros(width), np.isnan(sample).cumsum(0)])
+    series = sample.T[~(sample < 0).any(0) & (sample > 0).any(0)]
+    width, height = series.shape
+    above = np.zeros((width, height + 1))
+    np.fmax(series, 0).cumsum(1, out=above[:, 1:])
     # The columns are laid end to end, so that one search serves them all.
-    offsets = 3 * np.arange(width)
-    laid_out = (above / above[-1] + offsets).T.ravel()
-    columns, heads = np.nonzero(sample.T[:_COLUMNS_FOR_RUNS] > 0)
-    wanted = above[heads, columns] - sample[heads, columns] * (1 + close)
-    starts = np.searchsorted(laid_out, wanted / above[-1, columns] + offsets[columns]) - columns * (height + 1)
-    starts = starts.clip(0, height)
-    found = (above[starts, columns] <= wanted + 2 * close * sample[heads, columns]) & (starts < heads - 1)
+    searched = above[:_COLUMNS_FOR_RUNS]
+    own = series[:_COLUMNS_FOR_RUNS]
+    columns = np.arange(len(own))[:, None]
+    wanted = searched[:, :-1] - np.fmax(own, 0) * (1 + close)
+    laid_out = (searched / searched[:, -1:] + 3 * columns).ravel()
+    starts = laid_out.searchsorted(wanted / searched[:, -1:] + 3 * columns) - columns * (height + 1)
+    starts = np.minimum(np.maximum(starts, 0), height)
+    heads = np.arange(height)
+    found = (searched[columns, starts] <= wanted + 2 * close * own) & (starts < heads - 1) & (own > 0)
     if not found.any():
         return []
-    starts, heads = np.divmod(np.unique((starts * height + heads)[found]), height)
-    is_whole = gaps_above[heads] == gaps_above[starts]
-    fits = _look_equal(sample[heads], above[heads] - above[starts], is_whole, close, fewest=2)
-    pairs: list[list[int]] = np.column_stack([starts, heads])[fits].tolist()
-    return pairs
+    starts, heads = np.divmod(sorted(set((starts * height + heads)[found].tolist())), height)
+    gaps_above = np.zeros(above.shape, np.intp)
+    np.isnan(series).cumsum(1, out=gaps_above[:, 1:])
+    is_whole = gaps_above.T[heads] == gaps_above.T[starts]
+    fits = _look_equal(series.T[heads], above.T[heads] - above.T[starts], is_whole, close, fewest=2)
+    return list(zip(starts[fits].tolist(), heads[fits].tolist(), strict=True))
 
 
 def _look_equal(heads: Floats, sums: Floats, is_whole: Flags, tolerance: float, fewest: int) -> Flags:

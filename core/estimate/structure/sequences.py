@@ -8,7 +8,7 @@ from itertools import compress, takewhile
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.arrays import Flags, Floats, Indices, median
 from ..numerics.triplets import Triplets
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -32,7 +32,7 @@ def find_sequence(cells: Triplets, labels: Sequence[str], totals: Flags) -> Floa
     used = cells.columns.count > 0
     # A spare column that is empty and not yet named does not break a sequence.
     for members in (~totals, used) if (~totals & ~used).any() else (used,):
-        names = list(compress(labels, members))
+        names = list(compress(labels, members.tolist()))
         steps = np.full(len(labels), np.nan)
         if _may_be_identifiers(names):
             steps[members] = [int(name) for name in names]
@@ -46,12 +46,17 @@ def find_sequence(cells: Triplets, labels: Sequence[str], totals: Flags) -> Floa
 
 def read_steps(labels: Sequence[str]) -> Floats | None:
     """Each label's place at its real spacing, from 0, the usual step being 1. None if they are no sequence."""
-    texts = [label.strip().lower().replace(" | ", " ") for label in labels]
-    if len(texts) < 3:
+    if len(labels) < 3:
         return None
-    readings = [found for read in _PARSERS if (found := _read_all(read, texts)) is not None]
+    parsers = [read for read in _PARSERS if read(_plain(labels[0])) is not None]
+    texts = [_plain(label) for label in labels] if parsers else []
+    readings = [found for read in parsers if (found := _read_all(read, texts)) is not None]
     # 1/2/2024 can be read two ways; the right one spaces the steps most evenly.
     return min(readings, key=lambda found: round(float(found.max()), 6), default=None)
+
+
+def _plain(label: str) -> str:
+    return label.strip().lower().replace(" | ", " ")
 
 
 def _may_be_identifiers(labels: Sequence[str]) -> bool:
@@ -79,7 +84,7 @@ def _read_all(read: StepParser, texts: Sequence[str]) -> Floats | None:
     if len(set(found)) < len(texts):
         return None
     steps = np.array(found, dtype=float)
-    return np.asarray((steps - steps.min()) / np.median(np.diff(np.sort(steps))))
+    return np.asarray((steps - steps.min()) / median(np.diff(np.sort(steps))))
 
 
 def _named(names: str, text: str) -> float | None:

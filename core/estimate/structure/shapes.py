@@ -1,5 +1,6 @@
 """Recognise a table's shape: symmetry, a diagonal apart, lines that always rise, shares of a whole, and products."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, Indices, nan_mean, nan_median, resolution
+from ..numerics.arrays import Flags, Floats, Indices, median, nan_mean, nan_median, resolution
 from ..numerics.triplets import SIDES, CellSet, Side, Triplets, opposite
 from ..observations import Observations
 from .sequences import read_steps
@@ -18,6 +19,7 @@ MOST_CELLS_FOR_ORDER = 2_000_000
 _NUMBERED = re.compile(r"(?:row|column) (?=\d+$)")
 _MOST_LINES_FOR_TRIANGLE = 2000
 _MOST_LINES_FOR_PRODUCTS = 12
+_LINES_FOR_CROSSING = 12
 _LEAST_BITS = 12
 _FEWEST_RISES = 12  # Along a sequence. An order that no label tells needs three times as many.
 
@@ -138,7 +140,7 @@ def _is_triangle(edges: Indices, count: int, height: int) -> bool:
 
 def find_orders(observations: Observations, structure: Structure) -> list[Order]:
     """An order of the columns that every row keeps to, and one of the rows that every column does."""
-    if np.prod(observations.shape) > MOST_CELLS_FOR_ORDER:
+    if math.prod(observations.shape) > MOST_CELLS_FOR_ORDER:
         return []
     table = observations.triplets().to_dense()
     table[structure.rows.totals] = np.nan
@@ -155,12 +157,20 @@ def find_orders(observations: Observations, structure: Structure) -> list[Order]
             steps = np.flatnonzero(lines.fitted | lines.empty_steps)
             steps = steps[np.argsort(lines.steps[steps])]
             orders = [steps, steps[::-1]]
+        elif _cross(whole[fitted[np.argsort(-lines.count[fitted])[:_LINES_FOR_CROSSING]]]):
+            continue
         else:
             labels = observations.dimension(side).labels
             orders = [fitted[order] for order in _guessed_orders(whole[fitted], [labels[line] for line in fitted])]
         fewest = _FEWEST_RISES * (1 if lines.is_sequence else 3)
         found += [Order(side, order, k == 1) for k, order in enumerate(orders) if _never_fall(whole[order], fewest)][:1]
     return found
+
+
+def _cross(table: Floats) -> bool:
+    """Whether some row lies above another in one column and below it in a second, which no order allows."""
+    is_above = (table[:, None] > table).any(2)
+    return bool((is_above & is_above.T).any())
 
 
 def _guessed_orders(table: Floats, labels: Sequence[str]) -> list[Indices]:
@@ -198,7 +208,7 @@ def _tested_shares(side: Side, cells: Triplets) -> Shares | None:
     if len(lines) < 2 or is_full.sum() < 3:
         return None
     sums = cells.columns.sum(cells.values)
-    whole = 100.0 if np.median(sums[is_full]) > 10 else 1.0
+    whole = 100.0 if median(sums[is_full]) > 10 else 1.0
     step = resolution(cells.values)
     tolerance = min(step * min(len(lines) / 2, np.sqrt(len(lines))), 0.03 * whole) + 1e-9 * whole
     misfits = np.abs(sums - whole)
@@ -221,7 +231,8 @@ def find_products(cells: Triplets, total_lines: dict[Side, Flags]) -> list[Produ
         lines = np.flatnonzero(as_rows.rows.count >= 3)
         if not 3 <= len(lines) <= _MOST_LINES_FOR_PRODUCTS:
             continue
-        as_rows = as_rows.take(~total_lines[opposite(side)][as_rows.columns.index])
+        if total_lines[opposite(side)].any():
+            as_rows = as_rows.take(~total_lines[opposite(side)][as_rows.columns.index])
         sample = as_rows.fullest_columns(24)[lines]
         triples = _triples(len(lines))
         logs = np.log(np.where(sample > 0, sample, np.nan))
@@ -248,8 +259,9 @@ def _tested_product(side: Side, cells: Triplets, lines: Indices) -> Product | No
     factors = logs[2] - logs[0] - logs[1]
     rounding = sum(resolution(row) / 2 / row for row in table)
     # Percentages and thousands give a power of ten, which is surer than any estimate of it.
-    decade = np.log(10) * np.round(np.median(factors) / np.log(10))
-    for factor, fewest, most in ((decade, 3, 0.02), (np.median(factors), 6, 0.003)):
+    usual = median(factors)
+    decade = np.log(10) * np.round(usual / np.log(10))
+    for factor, fewest, most in ((decade, 3, 0.02), (usual, 6, 0.003)):
         misfits = np.abs(factors - factor)
         holds = misfits <= np.minimum(rounding, most) + 1e-9
         if holds.sum() < max(fewest, 0.9 * (len(holds) + wrong_zeros) - 0.5):

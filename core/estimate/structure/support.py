@@ -185,4 +185,8 @@ class Structure:
         # Two values are few only in a line that has room for many more.
         applies[Reason.TWO_IN_ROW] = (in_row == 2) & (np.count_nonzero(self.columns.fitted) > 5)
         applies[Reason.TWO_IN_COLUMN] = (in_column == 2) & (np.count_nonzero(self.rows.fitted) > 5)
-        return np.select(list(applies.values()), [np.uint8(reason) for reason in applies], np.uint8(Reason.NONE))
+        found = np.zeros(np.broadcast(rows, columns, blank).shape, np.uint8)
+        for reason, where in reversed(applies.items()):
+            if where.any():
+                np.copyto(found, np.uint8(reason), where=where)
+        return found

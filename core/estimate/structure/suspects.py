@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.arrays import MAD_TO_SD, Flags, Floats, Indices
+from ..numerics.arrays import MAD_TO_SD, Flags, Floats, Indices, quantile
 from ..numerics.robust import Neighbours, RobustFit, Scores, fit_robustly, line_medians, median_polish
 from ..numerics.triplets import SIDES, Grouping, Triplets, opposite
 from ..observations import Observations
@@ -25,6 +25,7 @@ _SLIPS = np.array([10, 0.1, 100, 0.01, 1000, 0.001])[:, None]
 _SLIP_PRIORS = np.array([1, 1, 0.1, 0.1, 0.1, 0.1])[:, None]
 _WILD_PRIOR = 0.02  # Any other mistake, as a density on logs.
 _LEAST_ODDS = 600
+_MOST_CROWDING = 100  # The most by which values that crowd at an end raise the odds of one beyond it.
 _LEAST_RATIO = 2  # A value within this factor of what is implied is no suspect, however regular the table is.
 _SAME_LEVEL = 0.15  # Neighbours this close agree, whatever the other lines did between their steps.
 _DEGREES_OF_FREEDOM = (2, 4, 8, 16)
@@ -69,7 +70,7 @@ def find_suspects(observations: Observations, cells: Triplets, structure: Struct
     for batch in np.flatnonzero(np.bincount(batch_of_cell[is_eligible])):
         chosen = np.flatnonzero((batch_of_cell == batch) & (cells.values != 0))
         if len(chosen) >= _FEWEST_CELLS:
-            odds, expected = _odds(cells.take(chosen), structure)
+            odds, expected = _odds(cells if len(chosen) == len(cells) else cells.take(chosen), structure)
             if has_many_zeros:  # Then no count is too small to be true.
                 odds[(cells.values[chosen] % 1 == 0) & (cells.values[chosen] < expected)] = 0
             found.append(np.array([chosen, expected, odds])[:, is_eligible[chosen] & (odds > _LEAST_ODDS)])
@@ -96,23 +97,29 @@ def _odds(cells: Triplets, structure: Structure) -> tuple[Floats, Floats]:
     fit = fit_robustly(relative, scale, polished, beside, mixed_units)
     expected = scale.values(fit.mean)
 
+    is_far = ~_are_near(values, expected)
+    if not is_far.any():
+        return np.zeros(len(cells)), expected * unit
+
     # Neighbours that agree are a step.
     carried = scale.values(scale.of(values) - fit.residuals + fit.residuals[beside.indices])
     agrees = _are_near(values, carried) | (np.abs(values[beside.indices] / values - 1) < _SAME_LEVEL)
     is_step = (agrees & (beside.closeness > 0)).any(0)
-    is_whole = cells.values % 1 == 0
+    is_whole = cells.values == np.rint(cells.values)
     is_whole &= (peers.mean(1.0 * is_whole) > 0.9)[peers.index]
     is_few_points_off = is_whole & (np.abs(values - expected) * unit < _FEW_POINTS)
-    is_far = ~(_are_near(values, expected) | is_step | is_few_points_off)
+    is_far &= ~(is_step | is_few_points_off)
     odds: Floats = np.zeros(len(cells))
     if is_far.any():
         fewest_in_line = np.minimum(cells.rows.count[cells.rows.index], cells.columns.count[cells.columns.index])
         ratios = _likelihood_ratios(
             values, scale, fit, _digit_evidence(cells.values, peers), is_alone=fewest_in_line == 1
         )
+        if not (is_far & (ratios > _LEAST_ODDS / _MOST_CROWDING)).any():
+            return odds, expected * unit
         ratios *= _outside_evidence(values, peers, is_far, in_short_line=fewest_in_line <= 3)
         if mixed_units:  # One scale cannot suit every column, so each has a say of its own.
-            ratios /= _company(values, peers) ** 3
+            ratios[is_far] /= _company(values, peers, is_far) ** 3
         odds = _without_patterns(cells, is_far * ratios, values > expected)
     return odds, expected * unit
 
@@ -120,6 +127,8 @@ def _odds(cells: Triplets, structure: Structure) -> tuple[Floats, Floats]:
 def _without_patterns(cells: Triplets, odds: Floats, is_high: Flags) -> Floats:
     """The odds, less those that other doubtful values in the same line explain."""
     doubtful = odds > _LEAST_ODDS
+    if not doubtful.any():
+        return np.zeros(len(odds))
     kept = doubtful.copy()
     for lines in (cells.rows, cells.columns):
         # Where much of a line is off in one direction, the line is a giant or a dwarf.
@@ -142,9 +151,10 @@ def _scale(values: Floats, knee: Floats, peers: Grouping) -> Scores:
     """The scale with this knee on which each group of peers has a robust standard deviation of 1."""
     scores = np.arcsinh(values / knee)
     deviations = np.abs(scores - line_medians(peers, scores))
-    step = 1 / np.hypot(1, knee)  # About how far the score moves when a typical value doubles.
+    step = 1 / np.sqrt(1 + knee**2)  # About how far the score moves when a typical value doubles.
     if_most_are_equal = 0.3 * peers.mean(np.minimum(deviations, step))[peers.index]
-    return Scores(knee, np.max([MAD_TO_SD * line_medians(peers, deviations), if_most_are_equal, 0.05 * step], 0))
+    least = np.maximum(if_most_are_equal, 0.05 * step)
+    return Scores(knee, np.maximum(MAD_TO_SD * line_medians(peers, deviations), least))
 
 
 def _better_scale(cells: Triplets, peers: Grouping) -> tuple[Scores, Floats]:
@@ -158,9 +168,10 @@ def _better_scale(cells: Triplets, peers: Grouping) -> tuple[Scores, Floats]:
     def loss(option: tuple[Scores, Floats]) -> float:
         """Minus the mean log likelihood of Student-t residuals, in which a typo counts the same on either scale."""
         scale, residuals = option
-        noise = np.quantile(np.abs(residuals), 0.75) + 0.01
+        noise = quantile(np.abs(residuals), 0.75) + 0.01
         losses = np.minimum(2.5 * np.log1p((residuals / noise) ** 2 / 4), 6)
-        believed = np.where(losses < 6, values, scale.values(scale.of(values) - residuals))
+        is_wild = losses >= 6
+        believed = np.where(is_wild, scale.values(scale.of(values) - residuals), values) if is_wild.any() else values
         return float(np.mean(losses + np.log(noise / scale.slope(believed))))
 
     logs, plain = ((scale, median_polish(cells.with_values(scale.of(values)))) for scale in scales)
@@ -216,7 +227,7 @@ def _digit_evidence(values: Floats, peers: Grouping) -> Floats:
     evidence = np.ones(len(values))
     for decimals in range(-3, 4):
         shifted = values * 10.0**decimals
-        needs_more = np.abs(shifted - np.round(shifted)) > 1e-6
+        needs_more = np.abs(shifted - np.rint(shifted)) > 1e-6
         rarity = peers.count / np.maximum(peers.sum(needs_more), 1)
         evidence = np.where(needs_more, np.minimum(rarity, 300)[peers.index], evidence)
     return evidence
@@ -240,12 +251,13 @@ def _outside_evidence(values: Floats, peers: Grouping, is_far: Flags, in_short_l
         )
         may_be_giant = in_short_line & ((beyond < 3 * spread) | (peers.count[peers.index] < 40))
         crowd = np.where(may_be_giant, at_end, near_end) / np.maximum(past_end, 1)
-        evidence *= np.where(beyond > 0.4, (crowd**2).clip(1, 100), 1)
+        evidence *= np.where(beyond > 0.4, (crowd**2).clip(1, _MOST_CROWDING), 1)
     return evidence
 
 
-def _company(values: Floats, peers: Grouping) -> Floats:
-    """How many of its peers lie within half as much again of each value, itself included."""
+def _company(values: Floats, peers: Grouping, chosen: Flags) -> Floats:
+    """How many of its peers lie within half as much again of each `chosen` value, itself included."""
     places = 1000 * peers.index + np.arcsinh(1e3 * values)
     ordered = np.sort(places)
-    return np.asarray(np.searchsorted(ordered, places + 0.4) - np.searchsorted(ordered, places - 0.4), float)
+    own = places[chosen]
+    return np.asarray(np.searchsorted(ordered, own + 0.4) - np.searchsorted(ordered, own - 0.4), float)

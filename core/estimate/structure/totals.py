@@ -4,13 +4,14 @@ Numbers decide. A name such as "Total" only lowers the bar, and says where to lo
 speaks of rows, and is given the transposed table to find columns.
 """
 
+import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 import numpy as np
+from cachetools import LRUCache
 
 from ...caching import cached_property
 from ..numerics.arrays import Flags, Floats, Indices, resolution
@@ -23,16 +24,21 @@ from .candidates import Candidate
 MOST_VALUES_FOR_RUNS = 1_000_000  # In a larger table, the order of the lines is not looked at.
 _MOST_PARTS_OF_FORMULA = 3  # A line with no telling name that sums so few is a formula, as in budget + variance.
 _SUMS = "total|totals|totale|totaal|sub-?totals?|sum|summe|gesamt|insgesamt|razem|ogółem|итого|всего|합계"
-_SAYS_SUM = re.compile(rf"\b(?:{_SUMS})\b|合计|总计|合計|總計|总和|小计|小計", re.IGNORECASE)
-_SAYS_MEAN = re.compile(r"\b(?:average|avg|mean)\b|平均", re.IGNORECASE)
+_SUMS_UNSPACED = "合计|总计|合計|總計|总和|小计|小計"
+_MEANS = "average|avg|mean"
+_SAYS_SUM = re.compile(rf"\b(?:{_SUMS})\b|{_SUMS_UNSPACED}", re.IGNORECASE)
+_SAYS_MEAN = re.compile(rf"\b(?:{_MEANS})\b|平均", re.IGNORECASE)
 _SAYS_DIFFERENCE = re.compile(
     r"\b(?:net|profit|loss|margin|surplus|deficit|balance|variance|change|diff|difference|ebit|ebitda)\b", re.IGNORECASE
 )
-_WHOLE_YEAR = r"^(?:(?:full[ -])?year|annual|ytd|fy)$"  # As after four quarters.
-_HINTS = re.compile(rf"{_SAYS_SUM.pattern}|{_SAYS_MEAN.pattern}|\b(?:overall|all(?! other))\b|{_WHOLE_YEAR}")
+_WHOLE_YEAR = frozenset(("year", "full year", "full-year", "annual", "ytd", "fy"))  # As after four quarters.
+_HINT_WORDS = f"{_SUMS}|{_MEANS}|overall|all(?! other)"
+_HINTS = re.compile(rf"\b(?:{_HINT_WORDS})\b|{_SUMS_UNSPACED}|平均")
+_MAY_HINT = re.compile(f"{_HINT_WORDS}|{_SUMS_UNSPACED}|平均")  # Several times quicker, as it skips to a first letter.
 _NAMES_A_SUM = re.compile(rf"\W*(?:(?:grand|row|column) )?(?:{_SUMS}|合计|总计|合計|總計)\W*(?:\(.*\))?", re.IGNORECASE)
 _MOST_NAMED = 0.7  # Of the lines. Totals of two parts or more make up under half.
 _UNNAMED = re.compile(r"(?:Row|Column) \d+")
+_NUMBER_OR_LETTER = re.compile(r"\d+|^.$")
 _MANY_ROWS = 200
 _SAMPLED_COLUMNS = 16
 _MOST_FAILURES = 10
@@ -106,7 +112,9 @@ class _Search:
         self.is_named = np.zeros(rows.length, bool)
         hopefuls = np.flatnonzero(self._may_be_total)
         labels = [self.labels[row].lower() for row in hopefuls.tolist()]
-        self.is_named[hopefuls] = [_HINTS.search(label) is not None for label in labels]
+        self.is_named[hopefuls] = [
+            label in _WHOLE_YEAR or bool(_MAY_HINT.search(label) and _HINTS.search(label)) for label in labels
+        ]
         # A word that nearly every label has, as in "Chad | Fertility rate, total", sets no line apart.
         if self.is_named.sum() > max(_MOST_NAMED * self._is_used.sum(), 3):
             self.is_named[hopefuls] = [_NAMES_A_SUM.fullmatch(label) is not None for label in labels]
@@ -115,12 +123,13 @@ class _Search:
         self._empty = np.array([row for row in empty if not _UNNAMED.fullmatch(self.labels[row])], np.intp)
         self._found: dict[int, Total] = {}
         self._failures = 0
+        self._recent: LRUCache[bytes, _Parts] = LRUCache(4)
 
     def run(self) -> list[Total]:
         """The totals among the rows."""
         if len(self._rows) < 2:
             return []
-        sample = self.cells.fullest_columns(int(np.clip(400_000 // self.cells.rows.length, 3, _SAMPLED_COLUMNS)))
+        sample = self.cells.fullest_columns(min(max(400_000 // self.cells.rows.length, 3), _SAMPLED_COLUMNS))
         rows = self._rows
         while found := self._round(rows, sample):
             gone = [total.parts if not total.is_mean else [total.line] for total in found]
@@ -177,12 +186,57 @@ class _Search:
             is_worth_testing = self.is_named[head] or self._failures < _MOST_FAILURES
             if self._may_be_total[head] and is_worth_testing and key not in seen:
                 seen.add(key)
-                evidence = _Evidence(self, Candidate(head, parts, is_mean))
-                if evidence.convinces():
+                candidate = Candidate(head, parts, is_mean)
+                if self._has_a_chance(candidate) and (evidence := _Evidence(self, candidate)).convinces():
                     passed.append(evidence)
                 else:
                     self._failures += not self.is_named[head]
         return passed
+
+    def _has_a_chance(self, candidate: Candidate) -> bool:
+        """False only where the evidence could not convince with the most generous rounding, as for most by far."""
+        head, parts, is_mean = candidate
+        if self.is_named[head] or len(self.absent) or self._table is None:
+            return True
+        values, is_known = self._table
+        chosen = values[parts]
+        known = is_known[parts].sum(0) * is_known[head]
+        weight = 1 / np.maximum(known, 1) if is_mean else 1
+        size = np.maximum(weight * np.abs(chosen).sum(0), np.abs(values[head]))
+        close = 1e-8 + (candidates.CLOSE_TO_MEAN if is_mean else candidates.CLOSE)
+        is_near = (np.abs(values[head] - weight * chosen.sum(0)) <= close * size) & (known > 0)
+        is_whole = known == len(parts)
+        agreeing = np.count_nonzero(is_near)
+        adding_up = np.count_nonzero(is_near & is_whole)
+        against = np.count_nonzero(is_whole) - adding_up
+        unexplained = np.count_nonzero(known) - agreeing - against
+        is_consistent = adding_up >= 2 or agreeing > unexplained or self.is_large_sum(candidate)
+        return bool(is_consistent and agreeing and agreeing >= 4 * against)
+
+    def parts(self, rows: Indices) -> "_Parts":
+        """Those rows together. The same ones are often tried as a sum and as an average, and under several heads."""
+        key = rows.tobytes()
+        if key not in self._recent:
+            self._recent[key] = _Parts(self.cells, rows, self.absent)
+        return self._recent[key]
+
+    def is_large_sum(self, candidate: Candidate) -> bool:
+        """Whether it is a sum of half of the rows or more."""
+        return not candidate.is_mean and len(candidate.parts) >= max(4, len(self.labels) / 2)
+
+    @cached_property
+    def _table(self) -> tuple[Floats, Flags] | None:
+        """The values with 0 for gaps, and which are known; None for a table that is too large or too empty to hold."""
+        if math.prod(self.cells.shape) > min(20 * len(self.cells), 2 * MOST_VALUES_FOR_RUNS):
+            return None
+        table = self.cells.to_dense()
+        is_known = ~np.isnan(table)
+        return np.where(is_known, table, 0), is_known
+
+    @cached_property
+    def label_patterns(self) -> list[str]:
+        """The labels with their numbers masked."""
+        return [_NUMBER_OR_LETTER.sub("#", label) for label in self.labels]
 
     def _accept(self, passed: list["_Evidence"]) -> list[Total]:
         """Take the best supported ones that do not get in each other's way."""
@@ -239,6 +293,25 @@ class _Search:
         return [evidence.total()] if evidence.leaves_room_for(len(empty)) else []
 
 
+class _Parts:
+    """Some rows, summed up by column."""
+
+    def __init__(self, table: Triplets, rows: Indices, absent: Indices) -> None:
+        self.cells = cells = table.in_rows(rows)
+        is_part = np.zeros(table.rows.length, bool)
+        is_part[rows] = True
+        self.existing = len(rows) - np.bincount(absent[is_part[absent[:, 0]], 1], minlength=table.columns.length)
+        self.is_signed = bool((cells.values < 0).any())
+        self.sums = cells.columns.sum(cells.values)
+        self.sizes = cells.columns.sum(np.abs(cells.values)) if self.is_signed else self.sums
+        self.nonzero = cells.columns.count if cells.values.all() else cells.columns.sum(cells.values != 0)
+        self.step = resolution(cells.values)
+
+    @cached_property
+    def rough_fit(self) -> tuple[Floats, Floats, Floats, float]:
+        return rough_fit(self.cells)
+
+
 class _Evidence:
     """What the columns in which a candidate's head is known say about it. Arrays have one entry for each of those."""
 
@@ -246,23 +319,24 @@ class _Evidence:
         self._search = search
         self._candidate = candidate
         self._is_named = is_hinted or bool(search.is_named[candidate.head])
-        head = search.cells.in_rows(np.array([candidate.head]))
-        self._parts = parts = search.cells.in_rows(candidate.parts)
-        self._columns = columns = head.columns.index
-        self._heads = head.values
+        rows = search.cells.rows
+        own = rows.order[rows.starts[candidate.head] : rows.starts[candidate.head + 1]]
+        self._summed = summed = search.parts(candidate.parts)
+        self._parts = parts = summed.cells
+        self._columns = columns = search.cells.columns.index[own]
+        self._heads = search.cells.values[own]
         self._known = known = parts.columns.count[columns]
-        absent = search.absent[np.isin(search.absent[:, 0], candidate.parts), 1]
-        self._existing = len(candidate.parts) - np.bincount(absent, minlength=parts.shape[1])[columns]
+        self._existing = summed.existing[columns]
         self._is_whole = (known == self._existing) & (known > 0)
-        self._sums = parts.columns.sum(parts.values)[columns]
-        self._sizes = parts.columns.sum(np.abs(parts.values))[columns]
+        self._sums = summed.sums[columns]
+        self._sizes = summed.sizes[columns]
 
         weight = 1 / np.maximum(known, 1) if candidate.is_mean else 1
         self._misfits = np.abs(self._heads - weight * self._sums)
         size = np.maximum(weight * self._sizes, np.abs(self._heads))
         self._exact = 1e-9 * size
         self._step = resolution(self._heads)
-        rounding = self._step / 2 + resolution(parts.values) * weight * np.minimum(known / 2, np.sqrt(known))
+        rounding = self._step / 2 + summed.step * weight * np.minimum(known / 2, np.sqrt(known))
         close = candidates.CLOSE_TO_MEAN if candidate.is_mean else candidates.CLOSE
         self._rounding = np.minimum(rounding, (_MOST_ROUNDING if self._is_named else close) * size) + self._exact
         self._any_rounding = np.minimum(rounding, _MOST_ROUNDING * np.maximum(size, size.mean())) + self._exact
@@ -276,10 +350,10 @@ class _Evidence:
         self._skips = ~self._is_whole & (known > 0) & (self._misfits <= near)
 
         # A column of zeros says nothing, and nor does an unnamed row that merely repeats one value.
-        nonzero = parts.columns.sum(parts.values != 0)[columns]
+        nonzero = summed.nonzero[columns]
         self._agrees = (self._adds_up | self._skips) & (nonzero > (not self._is_named))
         self._is_open = ~self._is_whole & ~self._skips & (known > 0)
-        self._is_signed = bool((parts.values < 0).any())
+        self._is_signed = summed.is_signed
         total = self._heads * (self._existing if candidate.is_mean else 1)
         self._remainders = total - self._sums
         falls_short = self._is_open & (self._remainders < -self._rounding * self._existing) & (not self._is_signed)
@@ -307,11 +381,11 @@ class _Evidence:
             return bool(is_plain and has_enough) and self._error < (3 if is_exact else 1)
         if not agreeing or 4 * self._against > agreeing or (self._candidate.is_mean and self._is_one_of_a_kind()):
             return False
-        is_large_sum = not self._candidate.is_mean and part_count >= max(4, len(self._search.labels) / 2)
+        is_large_sum = self._search.is_large_sum(self._candidate)
         if is_large_sum and ((self._agrees & (self._known >= 4)).sum() >= 3 and self._adds_up.sum() >= 3):
             return True
         if agreeing == 1:
-            return is_large_sum and self._is_open.sum() >= 3 and self._error < 1 and self._bits() >= _LEAST_BITS
+            return is_large_sum and self._is_open.sum() >= 3 and self._bits() >= _LEAST_BITS and self._error < 1
         # Whole columns that add up leave the others free. Without them, a total that skips gaps must mostly do so.
         is_consistent = self._adds_up.sum() >= 2 or agreeing > self._is_open.sum()
         return bool(is_consistent and self._bits() >= _LEAST_BITS + 2 * np.log2(len(self._search.labels)))
@@ -365,7 +439,7 @@ class _Evidence:
     def _error(self) -> float:
         """How far what the head leaves for the gaps is from a rough guess at them. Up to 1 is to be expected."""
         parts = self._parts
-        rows, slopes, offsets, misfit = rough_fit(parts)
+        rows, slopes, offsets, misfit = self._summed.rough_fit
         missing = self._existing - self._known
         levels = rows[self._candidate.parts].sum() - parts.columns.sum(rows[parts.rows.index])[self._columns]
         expected = levels * slopes[self._columns] + missing * offsets[self._columns]
@@ -382,8 +456,8 @@ class _Evidence:
 
     def _is_one_of_a_kind(self) -> bool:
         """Whether its label is like the others', as the middle one of five years is, which may well be their mean."""
-        patterns = [re.sub(r"\d+|^.$", "#", label) for label in self._search.labels]
-        return len(self._candidate.parts) < 3 or Counter(patterns)[patterns[self._candidate.head]] > 1
+        patterns = self._search.label_patterns
+        return len(self._candidate.parts) < 3 or patterns.count(patterns[self._candidate.head]) > 1
 
     def _bits(self) -> float:
         """How great a coincidence the agreement would be, in bits.
@@ -394,6 +468,8 @@ class _Evidence:
         chosen = np.flatnonzero(self._agrees)[:_SAMPLED_COLUMNS]
         heads = self._heads[chosen]
         precision = np.maximum(self._misfits[chosen], np.maximum(self._step / 2, self._exact[chosen]))
+        if len(chosen) == 1:
+            return float(np.log2(max(abs(heads[0]) / precision[0], 1)))
         cells = self._parts.take(np.isin(self._parts.columns.index, self._columns[chosen]))
         spread = float(np.abs(heads).mean())
         for row in np.argsort(-cells.rows.sum(np.abs(cells.values)))[:4]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..numerics.arrays import MAD_TO_SD
+from ..numerics.arrays import MAD_TO_SD, median
 from ..numerics.triplets import Triplets
 from ..observations import Observations
 
@@ -22,8 +22,8 @@ def magnitudes_differ(cells: Triplets) -> bool:
     logs = np.log(np.abs(sample.values))
     logs -= logs.min()
     medians = sample.columns.median(logs)
-    within = MAD_TO_SD * np.median(np.abs(logs - medians[sample.columns.index]))
-    differ = medians[sample.columns.count > 0].std() > max(1.0, 1.3 * float(within))
+    within = MAD_TO_SD * median(np.abs(logs - medians[sample.columns.index]))
+    differ = medians[sample.columns.count > 0].std() > max(1.0, 1.3 * within)
     return bool(differ) and not _are_things_of_many_sizes(sample.with_values(logs))
 
 
