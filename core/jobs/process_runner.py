@@ -1,22 +1,44 @@
 """Runs calls one at a time in a local process, which is replaced when it dies or ignores its signals."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import count
 from typing import Any
 
 import psutil
 
 from ..estimate import warm_up
+from ..estimate.numerics.runtime import allowing_threads, usable_cores, wanted_threads
 from . import worker
 from .worker import Call, Cancelled, Crashed, Signals
 
 _SPAWN = multiprocessing.get_context("spawn")  # Forking after torch or threads have started is unsafe.
 _GRACE_SECONDS = 3  # For a call to notice at its next tick that it should stop.
+_counting = threading.Lock()
+
+
+@cache
+def _calls_under_way() -> ctypes.c_int:
+    """How many calls this server's processes have in hand, in memory that they share."""
+    return _SPAWN.RawValue(ctypes.c_int)
+
+
+@contextmanager
+def _counted() -> Iterator[None]:
+    with _counting:
+        _calls_under_way().value += 1
+    try:
+        yield
+    finally:
+        with _counting:
+            _calls_under_way().value -= 1
 
 
 class ProcessRunner:
@@ -24,6 +46,7 @@ class ProcessRunner:
 
     def __init__(self, niceness: int, warm: bool = False) -> None:
         self.signals: Signals = _SPAWN.RawValue(Signals)
+        self._calls = _calls_under_way()
         self._niceness = niceness
         self._warm = warm
         self._executor: ProcessPoolExecutor | None = None
@@ -38,7 +61,8 @@ class ProcessRunner:
             self.close()
             future = self._started().submit(_run_in_process, call, seconds)
         try:
-            self._watch(future, seconds)
+            with _counted():
+                self._watch(future, seconds)
             return future.result()
         except BrokenExecutor:
             self.close()
@@ -60,7 +84,8 @@ class ProcessRunner:
         if self.signals.quit:
             raise Cancelled
         if self._executor is None:
-            self._executor = ProcessPoolExecutor(1, _SPAWN, _set_up_process, (self.signals, self._niceness, self._warm))
+            setup = (self.signals, self._calls, self._niceness, self._warm)
+            self._executor = ProcessPoolExecutor(1, _SPAWN, _set_up_process, setup)
         return self._executor
 
     def _watch(self, future: Future[Any], seconds: int) -> None:
@@ -80,11 +105,15 @@ class ProcessRunner:
 # The rest runs in the worker process.
 
 _signals = Signals()
+_calls = ctypes.c_int()
+_wanted_threads = 1
 
 
-def _set_up_process(signals: Signals, niceness: int, warm: bool) -> None:
-    global _signals
+def _set_up_process(signals: Signals, calls: ctypes.c_int, niceness: int, warm: bool) -> None:
+    global _signals, _calls, _wanted_threads
     _signals = signals
+    _calls = calls
+    _wanted_threads = wanted_threads()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the server decides.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
@@ -97,9 +126,15 @@ def _set_up_process(signals: Signals, niceness: int, warm: bool) -> None:
 def _run_in_process(call: Call[Any], seconds: int) -> Any:
     _signals.process = os.getpid()
     try:
-        return worker.run(call, seconds, _report)
+        with allowing_threads(_free_cores):
+            return worker.run(call, seconds, _report)
     finally:
         _signals.process = 0
+
+
+def _free_cores() -> int:
+    """This call's own core, and those that the server's other calls leave."""
+    return max(usable_cores(_wanted_threads) - max(_calls.value - 1, 0), 1)
 
 
 def _report(fraction: float) -> None:

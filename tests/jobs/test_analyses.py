@@ -1,4 +1,5 @@
 import os
+import threading
 import time
 from contextlib import closing
 
@@ -6,6 +7,7 @@ import psutil
 import pytest
 
 from core import InputError, jobs, storage
+from core.estimate.numerics.runtime import in_parallel, usable_cores
 from core.jobs import Call
 from tests.support import eventually
 
@@ -29,6 +31,10 @@ def refusing(_tick):
 
 def deaf(_tick):
     time.sleep(100)
+
+
+def uses_other_threads(_tick):
+    return threading.get_ident() not in in_parallel(lambda _: threading.get_ident(), range(4))
 
 
 def start_endless(fits, sheet_id, marker, cells=0):
@@ -73,6 +79,17 @@ def test_a_small_sheet_waits_for_no_other_sheet_however_many_jobs_that_has(own_f
         own_fits.analyse(sheet_id, "queued", Call(("queued", sheet_id), deaf, (), cells))
     assert own_fits.analyse(5, "checks", Call("checks", process_id, (), 12), wait=20).result
     assert list(tmp_path.glob("running*")) == []
+
+
+@pytest.mark.skipif(usable_cores(2) < 2, reason="It needs two cores.")
+@pytest.mark.parametrize("wanted", [1, 2])
+def test_a_call_takes_the_cores_that_other_calls_leave(wanted, tmp_path, monkeypatch):
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        monkeypatch.setenv(name, str(wanted))
+    with closing(jobs.Fits(storage.FitStore(storage.open_database(tmp_path)))) as fits:
+        assert fits.analyse(1, "tab", Call("alone", uses_other_threads, (), 10**6), wait=60).result is (wanted > 1)
+        start_endless(fits, 2, tmp_path / "small")
+        assert fits.analyse(1, "tab", Call("beside", uses_other_threads, (), 10**6), wait=60).result is False
 
 
 def test_a_spare_process_ends_when_it_is_idle(tmp_path, monkeypatch):
