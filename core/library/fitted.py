@@ -2,20 +2,27 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..estimate import Accuracy, Model, Observations, Prediction, Settings, estimate
+from ..estimate import Accuracy, Model, Observations, Settings, estimate
 from ..estimate.insights import top
 from ..estimate.numerics.arrays import Floats, Indices
-from .inputs import as_numbers, draw_count, read_limits
-from .labels import LabelIndex, as_label_array, as_objects
+from .cells import as_objects
+from .frames import backend_of
+from .inputs import draw_count
+from .labels import LabelIndex, as_label_array
+from .notebook import summary, table_html
+from .predictions import Predictions
+from .sparse import check_no_unstored, is_sparse
+from .triples import read_matrix, read_triples
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Fitted:
     """A fitted table that is asked by label."""
 
@@ -23,6 +30,8 @@ class Fitted:
     _columns: LabelIndex
     _observations: Observations
     _model: Model
+    _backend: str | None = None  # The library whose Series came in
+    _notes: tuple[str, ...] = ()  # What was assumed in reading
 
     @property
     def accuracy(self) -> Accuracy:
@@ -37,14 +46,18 @@ class Fitted:
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences about the table as a whole."""
-        return self._model.notes
+        return (*self._notes, *self._model.notes)
 
-    def predict(self, row_labels: ArrayLike, column_labels: ArrayLike) -> Prediction:
+    def predict(self, row_labels: ArrayLike, column_labels: ArrayLike) -> Predictions:
         """Estimates and ranges (pairs,) for pairs of labels. One label on either side goes with each on the other.
 
         A known cell comes back unchanged.
         """
-        return self._model.complete(self._observations, *self._pairs(row_labels, column_labels))
+        pairs = self._pairs(row_labels, column_labels)
+        found = self._model.complete(self._observations, *pairs)
+        keys = self._rows.key(row_labels), self._columns.key(column_labels)
+        backend = backend_of(row_labels) or backend_of(column_labels) or self._backend
+        return Predictions.of(found, self._observations.cells.find(*pairs)[0], keys, backend, row_labels, column_labels)
 
     def draws(self, n: int, row_labels: ArrayLike, column_labels: ArrayLike) -> Floats:
         """(n, pairs): joint draws at the pairs of labels that `predict` takes. They are the same on every call."""
@@ -62,6 +75,13 @@ class Fitted:
         best = top(self._model, self._rows.codes([row]), min(n, len(self._observations.columns)))[0]
         return self._columns.labels(best[best >= 0])
 
+    def __repr__(self) -> str:
+        return f"<Fitted: {summary(self._observations, self.accuracy)}>"
+
+    def _repr_html_(self) -> str:
+        estimates = partial(self._model.complete, self._observations)
+        return table_html(self._observations, estimates, self.accuracy, self.notes)
+
     def _pairs(self, row_labels: ArrayLike, column_labels: ArrayLike) -> tuple[Indices, Indices]:
         rows = self._rows.codes(as_objects(as_label_array(row_labels)))
         columns = self._columns.codes(as_objects(as_label_array(column_labels)))
@@ -71,56 +91,35 @@ class Fitted:
 
 
 def fit(
-    row_labels: ArrayLike,
-    column_labels: ArrayLike,
-    values: ArrayLike,
+    row_labels: Any,
+    column_labels: ArrayLike | None = None,
+    values: ArrayLike | None = None,
     method: str = "auto",
     *,
     confirmed: ArrayLike | None = None,
     at_least: ArrayLike | None = None,
     at_most: ArrayLike | None = None,
+    unstored: str | None = None,
     **settings: Any,
 ) -> Fitted:
     """Fit three arrays of equal length, one entry a cell. A NaN is a gap. The settings are those of `complete`.
 
     `confirmed` is a fourth such array, true for the values that are no typos. So are `at_least` and `at_most`, which
     hold the known limits of the gaps, and NaN elsewhere.
+
+    `fit(matrix)` takes the cells that a SciPy sparse matrix stores. If any is 0, it asks for `unstored="gaps"`.
     """
     chosen = Settings(method, **settings)
-    rows, columns, observations = _read_triples(row_labels, column_labels, values, confirmed, at_least, at_most)
-    return Fitted(rows, columns, observations, estimate(observations, chosen))
-
-
-def _read_triples(
-    row_labels: ArrayLike,
-    column_labels: ArrayLike,
-    values: ArrayLike,
-    confirmed: ArrayLike | None,
-    at_least: ArrayLike | None,
-    at_most: ArrayLike | None,
-) -> tuple[LabelIndex, LabelIndex, Observations]:
-    row_array = as_label_array(row_labels)
-    column_array = as_label_array(column_labels)
-    numbers = as_numbers(values)
-    if not row_array.shape == column_array.shape == numbers.shape:
-        raise InputError("The row labels, column labels and values must be three lists of equal length.")
-    is_confirmed = np.zeros(numbers.shape, bool) if confirmed is None else as_numbers(confirmed) > 0
-    if is_confirmed.shape != numbers.shape:
-        raise InputError("`confirmed` must be true or false for each of the values.")
-    rows, row_index = LabelIndex.factorise("row", row_array)
-    columns, column_index = LabelIndex.factorise("column", column_array)
-    limited, limits = read_limits(at_least, at_most, numbers.shape)
-    limits = np.column_stack([row_index[limited], column_index[limited], limits])
-    known = ~np.isnan(numbers)  # Indexing by it copies, so later changes to the caller's array do not reach the model.
-    row_index = row_index[known]
-    column_index = column_index[known]
-    observations = Observations.build(
-        rows.dimension,
-        columns.dimension,
-        row_index,
-        column_index,
-        numbers[known],
-        confirmed=is_confirmed[known],
-        limits=limits,
-    )
-    return rows, columns, observations
+    if is_sparse(row_labels):
+        if any(each is not None for each in (column_labels, values, confirmed, at_least, at_most)):
+            raise InputError(
+                "A sparse matrix comes alone, with settings by name. For labels, limits or `confirmed`, "
+                "pass `cells = matrix.tocoo()` as `fit(cells.row, cells.col, cells.data)`."
+            )
+        rows, columns, observations = read_matrix(row_labels, unstored)
+        notes = ("The cells that the matrix does not store are taken as gaps, not as zeros.",) * (unstored is None)
+        return Fitted(rows, columns, observations, estimate(observations, chosen), _notes=notes)
+    check_no_unstored(unstored)
+    rows, columns, observations = read_triples(row_labels, column_labels, values, confirmed, at_least, at_most)
+    backend = backend_of(row_labels) or backend_of(column_labels) or backend_of(values)
+    return Fitted(rows, columns, observations, estimate(observations, chosen), backend)

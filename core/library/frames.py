@@ -1,19 +1,19 @@
-"""Read the columns of a pandas, polars or Arrow frame as labels, numbers and facts, as the file reader would."""
+"""A pandas, polars or Arrow frame, read by column. None of the three is imported unless the caller has done so."""
 
-import datetime
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from itertools import count
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals.dependencies import is_pandas_dataframe
 from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..estimate.numerics.arrays import Flags, Floats, Indices
-from ..formats import ABSENT, UNITS, Number, checked_text, limit_of, read_entry, read_with_error
+from ..formats import checked_text
+from .cells import Entries, as_array, as_native, factorise, label_text, read_entries
 
 
 class Labels(NamedTuple):
@@ -23,79 +23,99 @@ class Labels(NamedTuple):
     positions: Indices
 
 
-class Entries(NamedTuple):
-    """What each line of a column holds."""
+def backend_of(data: Any) -> str | None:
+    """The library that a frame, Series or Index comes from: "pandas", "polars" or "pyarrow". Else None."""
+    libraries = (kind.__module__.partition(".")[0] for kind in type(data).__mro__)
+    return next((name for name in libraries if name in ("pandas", "polars", "pyarrow")), None)
 
-    values: Floats  # NaN unless it is a number
-    errors: Floats  # From "2333 ± 125"
-    unit_codes: NDArray[np.uint8]
-    limits: Floats  # (lines, 2): at least and at most, NaN unless it is a limit
-    absent: Flags
+
+def is_frame(data: Any) -> bool:
+    """Whether `Frame` takes it, or can say what it lacks."""
+    if isinstance(data, list | tuple | np.ndarray | str | int | float):  # Asking narwhals is slow.
+        return False
+    if isinstance(data, Mapping) or is_pandas_dataframe(data):
+        return True
+    return isinstance(
+        nw.from_native(_with_unique_names(as_native(data)), pass_through=True), nw.DataFrame | nw.LazyFrame
+    )
 
 
 class Frame:
     """A data frame, or a mapping of names to columns. Messages count its lines from 1."""
 
     def __init__(self, frame: Any) -> None:
-        self._columns: Mapping[Any, Any] | None = frame if isinstance(frame, Mapping) else None
-        if self._columns is None:
-            try:
-                self._frame = nw.from_native(frame, eager_only=True)
-            except (TypeError, ValueError) as error:
-                raise InputError(f"A pandas, polars or Arrow frame, or a dict of columns, is needed. {error}") from None
-            self.names: list[Any] = list(self._frame.columns)
-            self._length = len(self._frame)
-        else:
-            self.names = list(self._columns)
-            lengths = {len(column) for column in self._columns.values() if np.ndim(column)}
+        self.backend = backend_of(frame)
+        self.pandas: Any = frame if is_pandas_dataframe(frame) else None  # Only it has an index.
+        self._frame: Any = frame
+        self.names: list[Any]
+        if isinstance(frame, Mapping):
+            self.names = list(frame)
+            lengths = {len(column) for column in frame.values() if not _is_single(column)}
             if len(lengths) > 1:
                 raise InputError("The columns must be of equal length.")
             self._length = lengths.pop() if lengths else 1
+            self._frame = [[each] * self._length if _is_single(each) else each for each in frame.values()]
+            return
+        if self.pandas is None:  # narwhals would refuse the repeated names that pandas allows.
+            self._frame = nw.from_native(_with_unique_names(as_native(frame)), pass_through=True)
+            if isinstance(self._frame, nw.LazyFrame):
+                raise InputError("The frame is lazy. Collect it first, as with `frame.collect()` in polars.")
+            if not isinstance(self._frame, nw.DataFrame):
+                kind = type(frame).__name__
+                raise InputError(f"A pandas, polars or Arrow frame, or a dict of columns, is needed, not a {kind}.")
+        self.names = list(self._frame.columns)
+        self._length = len(self._frame)
 
     def __len__(self) -> int:
         return self._length
 
+    def position(self, name: Any) -> int:
+        """Raises InputError unless exactly one column has the name."""
+        if name not in self.names:
+            known = ", ".join(f"{each!r:.40}" for each in self.names[:20])
+            raise InputError(f"There is no column {name!r:.40}. The columns are {known}.")
+        if self.names.count(name) > 1:
+            raise InputError(f"There are {self.names.count(name)} columns named {name!r:.40}.")
+        return self.names.index(name)
+
+    def column(self, position: int) -> Any:
+        """As the caller has it: a Series of the frame's kind, or whatever the mapping holds."""
+        if self.pandas is not None:
+            return self.pandas.iloc[:, position]
+        if isinstance(self._frame, list):
+            return self._frame[position]
+        return self._frame.get_column(self.names[position]).to_native()
+
+    def cells(self, positions: list[int]) -> NDArray[Any]:
+        """(lines, positions), as floats if all those columns are of numeric types."""
+        if self.pandas is not None:  # At once, since taking a column from pandas is slow.
+            block = self.pandas.iloc[:, positions]
+            if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in block.dtypes):
+                return np.asarray(block, float)
+        columns = [self._array(position) for position in positions]
+        is_numeric = all(column.dtype.kind in "biuf" for column in columns)
+        cells = np.empty((len(self), len(columns)), float if is_numeric else object)
+        for place, column in enumerate(columns):
+            cells[:, place] = column
+        return cells
+
     def labels(self, name: Hashable) -> Labels:
         """A column as texts. Values that are written alike, as 2019 and 2019.0 are, are one label."""
-        column = self._column(name)
-        seen: dict[Hashable, int] = defaultdict(count().__next__)
+        column = self._array(self.position(name))
         try:
-            arrivals = np.fromiter(map(seen.__getitem__, _as_objects(column)), np.intp, len(self))
+            distinct, arrivals = factorise(column)
         except TypeError:
-            raise InputError(f"The column {name!r:.40} holds lists or the like, which cannot be labels.") from None
+            raise _holds_lists(name) from None
+        if column.dtype == np.float32:  # It keeps its own type, or 0.3 would be written 0.30000001192092896.
+            distinct = list(np.array(distinct, np.float32))
         places: dict[str, int] = defaultdict(count().__next__)
-        positions = [places[text] if (text := label_text(value)) else -1 for value in seen]
+        positions = [places[text] if (text := checked_text(label_text(value))) else -1 for value in distinct]
         return Labels(list(places), np.array(positions, np.intp)[arrivals])
 
     def entries(self, name: Hashable) -> Entries:
-        """A column of values. Text is read as on the page, so it may be "$61k", "<5" or "does not exist"."""
-        column = self._column(name)
-        numbers = _as_numbers(column)
-        size = len(self)
-        if numbers is None:
-            texts, positions = self.labels(name)
-            size = len(texts) + 1  # The last is for the blanks.
-        found = Entries(
-            values=np.full(size, np.nan),
-            errors=np.full(size, np.nan),
-            unit_codes=np.zeros(size, np.uint8),
-            limits=np.full((size, 2), np.nan),
-            absent=np.zeros(size, bool),
-        )
-        if numbers is not None:
-            return found._replace(values=numbers)
-        for place, text in enumerate(texts):
-            entry, found.errors[place] = read_with_error(text) or (read_entry(text), np.nan)
-            if isinstance(entry, Number):
-                found.values[place] = entry.value
-                found.unit_codes[place] = UNITS.index(entry.unit)
-            elif limit := limit_of(entry):
-                found.limits[place] = limit.at_least, limit.at_most
-            elif entry == ABSENT:
-                found.absent[place] = True
-            elif entry:
-                raise InputError(f"{holding(name, text, positions == place)} {entry.reason}")
-        return Entries._make(array[positions] for array in found)
+        """A column of values, which may have standard errors."""
+        cells = self._array(self.position(name))
+        return read_entries(cells, lambda line, text: holding(name, text, line), takes_errors=True)
 
     def precisions(self, name: Hashable | None, noun: str) -> Floats:
         """A column of counts or of standard errors, with NaN where it is blank, or if there is no such column."""
@@ -106,54 +126,29 @@ class Frame:
             raise InputError(f"{holding(name, numbers[bad][0], bad)} A {noun} is a finite number of at least 0.")
         return numbers
 
-    def _column(self, name: Any) -> Any:
-        if name not in self.names:
-            known = ", ".join(f"{each!r:.40}" for each in self.names[:20])
-            raise InputError(f"There is no column {name!r:.40}. The columns are {known}.")
-        if self._columns is None:
-            return self._frame.get_column(name)
-        column = self._columns[name]
-        return nw.from_native(column, series_only=True, pass_through=True) if np.ndim(column) else [column] * len(self)
+    def _array(self, position: int) -> NDArray[Any]:
+        column = as_array(self.column(position))
+        if column.ndim != 1:
+            raise _holds_lists(self.names[position])
+        return column
 
 
-def holding(name: Hashable, value: object, lines: Flags) -> str:
-    """A sentence that names a column, and the first of the `lines` that hold a value."""
-    return f"The column {name!r:.40} holds {label_text(value)!r:.40} in line {lines.argmax() + 1:,}."
+def holding(name: Hashable, value: object, lines: Flags | int) -> str:
+    """A sentence that names a column, and the line, or the first of the `lines`, that holds a value."""
+    line = lines if isinstance(lines, int) else lines.argmax()
+    return f"The column {name!r:.40} holds {label_text(value)!r:.40} in line {line + 1:,}."
 
 
-def label_text(value: Any) -> str:
-    """As a file would have it: 2019 and not 2019.0, a date without its midnight, and "" for a gap."""
-    if isinstance(value, str):
-        return checked_text(" ".join(normalize("NFC", value).split()))
-    if value is None or value != value:
-        return ""
-    if isinstance(value, float | np.floating):
-        return str(int(value)) if float(value).is_integer() and abs(float(value)) < 1e16 else str(value)
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return checked_text(str(value))
+def _holds_lists(name: Hashable) -> InputError:
+    return InputError(f"The column {name!r:.40} holds lists or the like, which cannot be labels or values.")
 
 
-def _as_objects(column: Any) -> list[Any]:
-    """Python objects, with None for each of a frame's gaps."""
-    if not isinstance(column, nw.Series):
-        return list(column)
-    # Single precision keeps its own type, or 0.3 would be written 0.30000001192092896.
-    if column.dtype == nw.Float32:
-        objects = list(column.to_numpy())
-    else:
-        objects = column.to_numpy().tolist() if column.dtype == nw.String else column.to_list()  # The first is quicker.
-    for line in np.flatnonzero(column.is_null().to_numpy()).tolist():
-        objects[line] = None
-    return objects
+def _is_single(value: Any) -> bool:
+    return isinstance(value, str | bytes) or not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0
 
 
-def _as_numbers(column: Any) -> Floats | None:
-    """A new array, if the column is of a numeric type."""
-    if isinstance(column, nw.Series):
-        if not (column.dtype.is_numeric() or column.dtype == nw.Boolean):
-            return None
-        column = column.cast(nw.Float64).fill_null(np.nan).to_numpy()
-        return np.array(column, float)
-    array = np.asarray(column)
-    return array.astype(float) if array.dtype.kind in "biuf" else None
+def _with_unique_names(frame: Any) -> Any:
+    names = getattr(frame, "column_names", ())
+    if len(set(names)) < len(names):
+        raise InputError(f"The table has two columns named {max(names, key=names.count)!r:.40}. Rename one.")
+    return frame

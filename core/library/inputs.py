@@ -1,7 +1,7 @@
-"""Read an array, a list of lists or a DataFrame as observations."""
+"""Read the arguments of `complete`: an array, a list of lists or a frame, with its labels and limits."""
 
 import operator
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,65 +10,78 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..estimate import Dimension, Observations
 from ..estimate.numerics.arrays import Flags, Floats, Indices
-from ..formats import ABSENT, MAX_TEXT, UNITS, Number, limit_of, read_entry, unique_labels
+from ..formats import MAX_TEXT, NOT_A_NUMBER, UNITS, Number, Text, unique_labels
+from .cells import NOT_NUMBERS, Entries, as_array, as_numbers, entry_of, label_text, read_entries
+from .frames import Frame, backend_of, holding, is_frame
+from .layout import Key, Layout, index_keys, name_of
+from .sparse import as_dense, check_no_unstored, is_sparse
 
-_NOT_NUMBERS = "The values must be numbers in rows of equal length, with NaN or None for gaps."
+_SAMPLED_LABELS = 1000
 
 
-class _ReadCells(NamedTuple):
-    """Each array is (rows, columns)."""
+class Table(NamedTuple):
+    """A caller's table: its cells (rows, columns), its labels, and what was assumed in reading it."""
 
-    values: Floats  # NaN for gaps
-    unit_codes: NDArray[np.uint8]  # Positions in UNITS
-    absent: Flags
-    limits: list[tuple[float, ...]]  # Those written as text: row, column, at least, at most.
+    entries: Entries
+    layout: Layout
+    notes: tuple[str, ...] = ()
+
+    def observations(self, confirmed: Any = (), at_least: Any = None, at_most: Any = None) -> Observations:
+        """The arguments are those of `complete`."""
+        entries = self.entries
+        layout = self.layout
+        known = ~np.isnan(entries.values)
+        limited, limits = read_limits(entries, at_least, at_most)
+        row_index, column_index = np.nonzero(known)
+        return Observations.build(
+            _dimension("row", () if not layout.places and _is_numbering(layout.index) else layout.rows, known.shape[0]),
+            _dimension("column", () if _is_numbering(layout.header) else layout.columns, known.shape[1]),
+            row_index,
+            column_index,
+            entries.values[known],
+            confirmed=_confirmed_cells(confirmed, known)[known],
+            unit_codes=entries.unit_codes[known],
+            units=UNITS,
+            absent=np.argwhere(entries.absent),
+            limits=np.column_stack([*limited, limits]),
+        )
 
 
 def read_table(
-    values: Any,
-    rows: Iterable[Hashable] | None,
-    columns: Iterable[Hashable] | None,
-    confirmed: Any = (),
-    at_least: Any = None,
-    at_most: Any = None,
+    values: Any, rows: Any, columns: Any, confirmed: Any = (), at_least: Any = None, at_most: Any = None
 ) -> Observations:
-    """`values` is (rows, columns). Labels that are not given come from a DataFrame, or else are numbered."""
-    cells = _read_cells(values)
-    if cells.values.ndim != 2:
-        raise InputError(f"The values must have two dimensions, rows and columns, not {cells.values.ndim}.")
-    height, width = cells.values.shape
-    known = ~np.isnan(cells.values)
-    row_index, column_index = np.nonzero(known)
-    limited, limits = read_limits(at_least, at_most, known.shape)
-    return Observations.build(
-        _dimension("row", _frame_labels(values, "index") if rows is None else rows, height),
-        _dimension("column", _frame_labels(values, "columns") if columns is None else columns, width),
-        row_index,
-        column_index,
-        cells.values[known],
-        confirmed=_confirmed_cells(confirmed, known)[known],
-        unit_codes=cells.unit_codes[known],
-        units=UNITS,
-        absent=np.argwhere(cells.absent),
-        limits=np.vstack([np.column_stack([*limited, limits]), np.reshape(cells.limits, (-1, 4))]),
-    )
+    """`values` is (rows, columns). Labels that are not given come from a frame, or else are numbered."""
+    return as_table(values, rows, columns).observations(confirmed, at_least, at_most)
 
 
-def read_limits(at_least: Any, at_most: Any, shape: tuple[int, ...]) -> tuple[tuple[Indices, ...], Floats]:
-    """The places in an array of `shape` that have a limit, and their two limits (places, 2), NaN where open."""
-    if at_least is None and at_most is None:
-        return (np.empty(0, np.intp),) * len(shape), np.empty((0, 2))
-    sides = []
-    for name, given in (("at_least", at_least), ("at_most", at_most)):
-        try:
-            numbers = as_numbers(given)
-        except InputError:
-            raise InputError(f"{name} must hold numbers, with NaN or None where there is no limit.") from None
-        if numbers.shape not in ((), shape):
-            raise InputError(f"{name} must be one number, or have the values' shape {shape}, not {numbers.shape}.")
-        sides.append(np.broadcast_to(numbers, shape))
-    places = np.nonzero(~np.isnan(sides[0]) | ~np.isnan(sides[1]))
-    return places, np.column_stack([side[places] for side in sides])
+def as_table(values: Any, rows: Any = None, columns: Any = None, unstored: str | None = None) -> Table:
+    """The arguments are those of `complete`."""
+    if is_sparse(values):
+        values = as_dense(values, unstored)
+    else:
+        check_no_unstored(unstored)
+    if is_frame(values):
+        return _of_frame(Frame(values), rows, columns)
+    cells = as_array(values)
+
+    def held(place: int, text: str) -> str:
+        return f"{NOT_NUMBERS} The cell at {divmod(place, cells.shape[1])} holds {text!r:.40}."
+
+    if cells.ndim != 2:
+        as_numbers(cells)  # Rows of unequal length are told so.
+        raise InputError(f"The values must have two dimensions, rows and columns, not {cells.ndim}.")
+    return Table(read_entries(cells, held), Layout(None, _keys("row", rows), _keys("column", columns)))
+
+
+def read_limits(entries: Entries, at_least: Any, at_most: Any) -> tuple[tuple[Indices, ...], Floats]:
+    """The places that have a limit, as text or in the arguments, and their two limits (places, 2), NaN where open."""
+    shape = entries.values.shape
+    pairs = [(entries.at_least, entries.at_most)]
+    if at_least is not None or at_most is not None:
+        pairs.append((_limit_side("at_least", at_least, shape), _limit_side("at_most", at_most, shape)))
+    places = [np.nonzero(~np.isnan(least) | ~np.isnan(most)) for least, most in pairs]
+    limits = [np.column_stack([least[at], most[at]]) for (least, most), at in zip(pairs, places, strict=True)]
+    return tuple(np.hstack(places)), np.vstack(limits)
 
 
 def draw_count(n: object) -> int:
@@ -78,12 +91,14 @@ def draw_count(n: object) -> int:
     return int(n)
 
 
-def as_numbers(values: Any) -> Floats:
-    """An array of the same shape, with NaN for every kind of gap."""
+def _limit_side(name: str, given: Any, shape: tuple[int, ...]) -> Floats:
     try:
-        return np.asarray(_with_nan_gaps(values), dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(_NOT_NUMBERS) from None
+        numbers = as_table(given).entries.values if is_frame(given) else as_numbers(given)
+    except InputError:
+        raise InputError(f"{name} must hold numbers, with NaN or None where there is no limit.") from None
+    if numbers.shape not in ((), shape):
+        raise InputError(f"{name} must be one number, or have the values' shape {shape}, not {numbers.shape}.")
+    return np.broadcast_to(numbers, shape)
 
 
 def _confirmed_cells(pairs: Any, known: Flags) -> Flags:
@@ -99,63 +114,99 @@ def _confirmed_cells(pairs: Any, known: Flags) -> Flags:
     return confirmed
 
 
-def _with_nan_gaps(values: Any) -> Any:
-    if hasattr(values, "isna"):  # pandas has gaps of its own, which numpy cannot convert.
-        return np.where(values.isna(), np.nan, values.to_numpy(dtype=object))
-    return np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else values
+def _of_frame(frame: Frame, rows: Any, columns: Any) -> Table:
+    places = _leading_labels(frame) if rows is None else _named_labels(frame, rows)
+    data = [place for place in range(len(frame.names)) if place not in places]
+    names = [frame.names[place] for place in data]
+    if places and not data:
+        raise InputError(f"The frame has no column of numbers: {frame.names[-1]!r:.40} and any before it hold labels.")
+
+    def held(place: int, text: str) -> str:
+        column, line = divmod(place, len(frame))
+        hint = f"If it holds the row labels, pass rows={names[column]!r:.40}; else mend or drop it."
+        return f"{holding(names[column], text, line)} {hint}"
+
+    entries = Entries._make(array.T for array in read_entries(frame.cells(data).T, held))
+    index = header = None
+    if frame.pandas is not None:
+        index = frame.pandas.index.copy() if places or rows is None or rows is False else None
+        header = frame.pandas.columns.take(data) if columns is None else None
+    if places:
+        row_keys = tuple(Key.of(frame.names[place], frame.column(place)) for place in places)
+    else:
+        row_keys = _keys("row", rows) if index is None else index_keys(index)
+    column_keys = _keys("column", names if columns is None else columns) if header is None else index_keys(header)
+    guessed = " and ".join(f"{frame.names[place]!r:.40}" for place in places if rows is None)
+    notes = (f"The rows are labelled by {guessed}.",) if guessed else ()
+    return Table(entries, Layout(frame.backend, row_keys, column_keys, tuple(places), index, header), notes)
 
 
-def _read_cells(values: Any) -> _ReadCells:
-    try:
-        numbers = as_numbers(values)
-    except InputError:
-        return _read_texts(values)
-    return _ReadCells(numbers, np.zeros(numbers.shape, np.uint8), np.zeros(numbers.shape, bool), [])
+def _named_labels(frame: Frame, rows: Any) -> list[int]:
+    """The columns that `rows` names. A list with a label for each row names none."""
+    if rows is False:
+        return []
+    if isinstance(rows, str) or not isinstance(rows, Iterable):
+        return [frame.position(rows)]
+    if isinstance(rows, list | tuple) and len(rows) != len(frame) and all(name in frame.names for name in rows):
+        return [frame.position(name) for name in dict.fromkeys(rows)]
+    return []
 
 
-def _read_texts(values: Any) -> _ReadCells:
-    """Read text, such as "$61k", "<5" or "does not exist", as the page does."""
-    try:
-        table = np.asarray(_with_nan_gaps(values), dtype=object)
-    except (TypeError, ValueError):
-        raise InputError(_NOT_NUMBERS) from None
-    if table.ndim != 2:
-        raise InputError(_NOT_NUMBERS)
-    cells = _ReadCells(np.full(table.shape, np.nan), np.zeros(table.shape, np.uint8), np.zeros(table.shape, bool), [])
-    for (column, row), cell in np.ndenumerate(table.T):
-        entry = Number(cell) if isinstance(cell, float) and not np.isnan(cell) else read_entry(str(cell))
-        if isinstance(entry, Number):
-            cells.values[row, column] = entry.value
-            cells.unit_codes[row, column] = UNITS.index(entry.unit)
-        elif entry == ABSENT:
-            cells.absent[row, column] = True
-        elif limit := limit_of(entry):
-            cells.limits.append((row, column, *limit.ends))
-        elif entry and hasattr(values, "columns"):
-            raise InputError(
-                f"The column {values.columns[column]!r:.40} holds {entry.text!r:.40}. {entry.reason} "
-                "If it holds the row labels, make it the index."
-            )
-        elif entry:
-            raise InputError(f"{_NOT_NUMBERS} The cell at ({row}, {column}) holds {entry.text!r:.40}. {entry.reason}")
-    return cells
+def _leading_labels(frame: Frame) -> list[int]:
+    """The first columns, as long as they are mostly words or dates. An index of pandas that has labels goes first."""
+    if frame.pandas is not None and (frame.pandas.index.name is not None or frame.pandas.index.dtype.kind != "i"):
+        return []
+    places: list[int] = []
+    for place in range(len(frame.names)):
+        cells = frame.cells([place])[:_SAMPLED_LABELS, 0]
+        entries = [entry_of(cell[:MAX_TEXT] if isinstance(cell, str) else cell) for cell in cells.tolist()]
+        words = sum(isinstance(entry, Text) and entry.reason == NOT_A_NUMBER for entry in entries)
+        if 2 * words <= sum(entry is not None for entry in entries):
+            if not places and frame.pandas is None and _may_be_codes(frame, cells, entries):
+                raise InputError(
+                    f"The first column, {frame.names[0]!r:.40}, holds text that could be labels or values. "
+                    f"Pass rows={frame.names[0]!r:.40} if they are labels, or rows=False if they are values."
+                )
+            break
+        places.append(place)
+    return places
 
 
-def _frame_labels(values: Any, axis: str) -> Iterable[Hashable] | None:
-    """A DataFrame's labels, unless they are pandas' own numbering, which says nothing about order."""
-    labels = getattr(values, axis) if hasattr(values, "columns") else None
-    return None if labels is None or set(labels) == set(range(len(labels))) else labels
+def _may_be_codes(frame: Frame, cells: NDArray[Any], entries: list[Any]) -> bool:
+    """Whether the first column is like postcodes or age bands: distinct texts without units, before real numbers."""
+    if len(frame.names) < 2 or not len(cells) or not all(isinstance(cell, str) for cell in cells):
+        return False
+    if len(set(cells)) < len(cells) or any(
+        not entry or (isinstance(entry, Number) and entry.unit) for entry in entries
+    ):
+        return False
+    return not any(isinstance(cell, str) for cell in frame.cells([1])[:_SAMPLED_LABELS, 0])
 
 
-def _dimension(noun: str, labels: Iterable[Hashable] | None, count: int) -> Dimension:
+def _is_numbering(index: Any) -> bool:
+    """Whether it is pandas' own 0, 1, 2 and so on, which says nothing about order."""
+    return index is not None and set(index) == set(range(len(index)))
+
+
+def _keys(noun: str, labels: Any) -> tuple[Key, ...]:
+    """For labels that are given as an argument."""
+    if labels is None or labels is False:
+        return ()
+    if not isinstance(labels, Iterable):
+        raise InputError(f"The {noun} labels must be a list, not {labels!r:.40}.")
+    if backend_of(labels) == "pandas" and hasattr(labels, "nlevels"):
+        return index_keys(labels)
+    if isinstance(labels, np.ndarray) or (backend_of(labels) and isinstance(labels, Sized)):
+        if as_array(labels).ndim != 1:
+            raise InputError(f"The {noun} labels must have one dimension.")
+        return (Key.of(name_of(labels), labels),)
+    return (Key.of(None, np.fromiter(labels, object)),)
+
+
+def _dimension(noun: str, keys: tuple[Key, ...], count: int) -> Dimension:
     """Labels become text, and are made present and unique as in a sheet: "Row 3", "Math (2)"."""
-    texts = [""] * count if labels is None else [_label_text(label) for label in labels]
+    levels = [as_array(key.labels) for key in keys]
+    texts = [label_text(label)[:MAX_TEXT] for label in zip(*levels, strict=True)] if keys else [""] * count
     if len(texts) != count:
         raise InputError(f"There are {len(texts)} {noun} labels for {count} {noun}s.")
     return Dimension.of(unique_labels(texts, noun.title()))
-
-
-def _label_text(label: Hashable) -> str:
-    """The levels of a MultiIndex are joined as a file's label columns are."""
-    levels = label if isinstance(label, tuple) else (label,)
-    return " | ".join(map(str, levels))[:MAX_TEXT]

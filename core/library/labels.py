@@ -1,18 +1,18 @@
 """The labels that a caller gives to `fit`, of any hashable type, as positions."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
 import numpy as np
+from narwhals.dependencies import is_into_series
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..estimate import Dimension
 from ..estimate.numerics.arrays import Indices
-
-_LABELS_AT_ONCE = 65_536
+from .cells import as_array, factorise, is_gap, label_text
+from .frames import Frame, is_frame
+from .layout import Key, name_of
 
 
 class LabelIndex:
@@ -20,20 +20,30 @@ class LabelIndex:
 
     def __init__(self, noun: str, labels: Iterable[Hashable]) -> None:
         self._noun = noun
+        self.name: Hashable = noun  # That of the Series that the labels came in
         # 1 and "1" have the same text, so their types decide which comes first.
         self._labels = sorted(labels, key=lambda label: type(label).__name__)
         self._positions = {label: position for position, label in enumerate(self._labels)}
-        self.dimension = Dimension.of([str(label) for label in self._labels])
+        self.dimension = Dimension.of(list(map(label_text, self._labels)))
 
     @classmethod
     def factorise(cls, noun: str, labels: NDArray[Any]) -> tuple[Self, Indices]:
-        """The index of `labels` (cells,), and each cell's position in it."""
+        """The index of `labels` (cells,), and each cell's position in it. Raises InputError if one is missing."""
         if labels.dtype.kind == "i" and len(labels) and labels.min() >= 0 and labels.max() < len(labels):
             # Small numbers index a table directly, which is ten times quicker than hashing them.
             is_used = np.bincount(labels) > 0
             return cls(noun, np.flatnonzero(is_used).tolist()), (is_used.cumsum() - 1)[labels]
-        seen: dict[Hashable, int] = defaultdict(count().__next__)
-        arrivals = np.fromiter(map(seen.__getitem__, as_objects(labels)), np.intp, len(labels))
+        try:
+            seen, arrivals = factorise(labels)
+        except TypeError:
+            raise InputError(f"The {noun} labels hold lists or the like, which cannot be labels.") from None
+        if (is_missing := np.fromiter(map(_is_missing, seen), bool, len(seen))).any():
+            places = np.flatnonzero(is_missing[arrivals])
+            others = f", and so are {len(places) - 1:,} more" if len(places) > 1 else ""
+            raise InputError(
+                f"The {noun} label at index {places[0]} is missing ({seen[is_missing.argmax()]!s:.40}){others}. "
+                "Drop those entries, or give them a label."
+            )
         index = cls(noun, seen)
         return index, index._find(seen)[arrivals]
 
@@ -45,6 +55,12 @@ class LabelIndex:
         """The caller's labels for `codes`."""
         return [self._labels[position] for position in self.dimension.given[codes].tolist()]
 
+    def key(self, labels: Any) -> Key:
+        """Labels that are asked for, as a column of the answer's frame."""
+        if is_into_series(labels):
+            return Key.of(name_of(labels, self.name), labels)
+        return Key.of(self.name, as_label_array(labels))
+
     def _find(self, labels: Iterable[Hashable]) -> Indices:
         try:
             return np.fromiter(map(self._positions.__getitem__, labels), np.intp)
@@ -54,12 +70,20 @@ class LabelIndex:
 
 def as_label_array(labels: ArrayLike) -> NDArray[Any]:
     """One label or many, in one dimension. Arrays of numbers or text stay packed; a list keeps each label's type."""
-    dtype = getattr(labels, "dtype", None)
-    is_packed = isinstance(dtype, np.dtype) and dtype.kind in "iufU"
-    return np.asarray(labels, None if is_packed else object).ravel()
+    if isinstance(labels, list | tuple) and labels and isinstance(labels[0], tuple):
+        return np.fromiter(labels, object, len(labels))
+    return as_line(labels).ravel()
 
 
-def as_objects(labels: NDArray[Any]) -> Iterator[Hashable]:
-    """The labels as Python objects, a batch at a time: millions at once would take gigabytes."""
-    batches = (labels[start : start + _LABELS_AT_ONCE] for start in range(0, len(labels), _LABELS_AT_ONCE))
-    return chain.from_iterable(batch.tolist() for batch in batches)
+def as_line(values: Any) -> NDArray[Any]:
+    """A list, an array, a Series, or a frame's only column."""
+    if not is_frame(values):
+        return as_array(values)
+    frame = Frame(values)
+    if len(frame.names) != 1:
+        raise InputError(f"One column is needed, as in frame[name], not a frame of {len(frame.names):,}.")
+    return as_array(frame.column(0))
+
+
+def _is_missing(label: Hashable) -> bool:
+    return any(map(is_gap, label)) if isinstance(label, tuple) else is_gap(label)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,10 +28,14 @@ from ..formats import (
     find_fact,
 )
 from ..formats.records import NO_LABEL
-from .frames import Frame, Labels, holding, label_text
+from .cells import label_text
+from .frames import Frame, Labels, holding
+from .layout import Key, Layout
+from .notebook import summary, table_html
+from .predictions import Predictions
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PivotTable:
     """One layer, filled. Every array is (rows, columns)."""
 
@@ -43,6 +48,22 @@ class PivotTable:
     n: Floats  # How many answers that rests on
     weak: NDArray[np.object_]  # Why an estimate is weak or a gap stays blank; else None.
     accuracy: Accuracy
+    _pivot: "Pivot"
+    _choice: list[int | None]
+
+    def to_frame(self, part: str = "values", *, backend: str | None = None) -> Any:
+        """One of the arrays, by its name, under the records' own labels. "long" gives them all, one line a cell.
+
+        The frame is of the kind that came in, or else pandas'. `backend` may be "pandas", "polars" or "pyarrow".
+        """
+        names = ("values", "low", "high", "measured", "n", "weak")
+        return self._pivot._layout.frame(part, {name: getattr(self, name) for name in names}, names, backend)
+
+    def __repr__(self) -> str:
+        return f"<PivotTable: {summary(self._pivot._observations.layer(self._choice), self.accuracy)}>"
+
+    def _repr_html_(self) -> str:
+        return self._pivot._html(self._choice)
 
 
 class Suspect(NamedTuple):
@@ -53,7 +74,7 @@ class Suspect(NamedTuple):
     implied: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Pivot:
     """A fitted pivot table that is asked by label."""
 
@@ -61,6 +82,7 @@ class Pivot:
     _lines: Indices  # Its lines that have a value
     _observations: Observations
     _model: Model
+    _layout: Layout
     notes: tuple[str, ...]
 
     @property
@@ -97,7 +119,7 @@ class Pivot:
         model = self._model.layer(self._choice({**(layer or {}), **labels}))
         return break_down(model, int(self._codes(pair, 0)[0]), int(self._codes(pair, 1)[0]))
 
-    def predict(self, cells: Any, n: ArrayLike | None = None) -> Prediction:
+    def predict(self, cells: Any, n: ArrayLike | None = None) -> Predictions:
         """Best estimates (cells,) for a frame of rows, columns and layers. A layer that is left out is pooled.
 
         Ranges are for the true figure or, with `n`, for a figure measured on that many answers.
@@ -110,7 +132,10 @@ class Pivot:
             raise InputError(f"n must be one number, or one for each of the {len(frame):,} cells.") from None
         if (answers <= 0).any():
             raise InputError(f"n must be above 0, and it is {answers.min():g}.")
-        return self._best(codes, np.where(np.isnan(answers), np.inf, answers))
+        found = self._best(codes, np.where(np.isnan(answers), np.inf, answers))
+        keys = tuple(Key.of(name, frame.column(frame.position(name))) for name in self._names if name in frame.names)
+        is_known = (found.low == found.high) & (found.reason == 0)  # A best estimate stands in for a measured figure.
+        return Predictions.of(found, is_known, keys, frame.backend or self._layout.backend, cells)
 
     def table(self, layer: Mapping[Hashable, Any] | None = None, /, **labels: Any) -> PivotTable:
         """The filled table of one layer, as in `table(degree="Master's")`. A layer that is not named is pooled."""
@@ -119,22 +144,47 @@ class Pivot:
         shape = observations.shape
         if shape[0] * shape[1] > MAX_CELLS:
             raise InputError(f"The table has over {MAX_CELLS:,} cells. Use `predict` for those that you need.")
-        codes = [-1 if code is None else code for code in choice]
         pairs = np.ix_(observations.rows.codes, observations.columns.codes)
-        cells = np.column_stack([each.ravel() for each in np.broadcast_arrays(*pairs, *codes)])
-        found = self._best(cells, np.full(len(cells), np.inf))
+        found = self._in_layer(choice, *pairs)
         measured = observations.layer(choice).triplets()
         return PivotTable(
             rows=self.rows,
             columns=self.columns,
-            values=found.values.reshape(shape),
-            low=found.low.reshape(shape),
-            high=found.high.reshape(shape),
+            values=found.values,
+            low=found.low,
+            high=found.high,
             measured=measured.to_dense()[pairs],
             n=np.nan_to_num(measured.with_values(self._records.answers(choice)).to_dense()[pairs]),
-            weak=REASONS[found.reason].reshape(shape),
+            weak=REASONS[found.reason],
             accuracy=self._by_column(self._model.layer(choice).accuracy),
+            _pivot=self,
+            _choice=choice,
         )
+
+    def to_frame(self, part: str = "values", *, backend: str | None = None) -> Any:
+        """`table().to_frame(...)`, in which every layer is pooled."""
+        return self.table().to_frame(part, backend=backend)
+
+    def __repr__(self) -> str:
+        layers = "".join(f"; {counted(len(labels), 'layer')} by {name}" for name, labels in self.layers.items())
+        return f"<Pivot: {summary(self._observations, self.accuracy)}{layers}>"
+
+    def _repr_html_(self) -> str:
+        return self._html(self._choice({}))
+
+    def _html(self, choice: list[int | None]) -> str:
+        layers = zip(self._records.layers, choice, strict=True)
+        chosen = [f"{layer.name}: {'all, pooled' if code is None else layer.labels[code]}." for layer, code in layers]
+        notes = [" ".join(chosen)] * bool(chosen) + list(self.notes)
+        accuracy = self._model.layer(choice).accuracy
+        return table_html(self._observations.layer(choice), partial(self._in_layer, choice), accuracy, notes)
+
+    def _in_layer(self, choice: list[int | None], rows: Indices, columns: Indices) -> Prediction:
+        """Best estimates at codes that broadcast."""
+        codes = np.broadcast_arrays(rows, columns, *(-1 if code is None else code for code in choice))
+        found = self._best(np.column_stack([each.ravel() for each in codes]), np.full(codes[0].size, np.inf))
+        values, low, high = np.reshape([found.values, found.low, found.high], (3, *codes[0].shape))
+        return Prediction(values, low, high, found.reason.reshape(codes[0].shape))
 
     @property
     def _records(self) -> Records:
@@ -215,7 +265,7 @@ def pivot(
     cells = np.column_stack([each.positions for each in labels])
     has_value = ~np.isnan(entries.values)
     lines = np.flatnonzero(placed & has_value)
-    is_limit = placed & ~np.isnan(entries.limits[:, 0])
+    is_limit = placed & ~np.isnan(entries.at_least)
     observations = Observations.build(
         dimensions[0],
         dimensions[1],
@@ -226,7 +276,7 @@ def pivot(
         unit_codes=entries.unit_codes[lines],
         units=UNITS,
         absent=cells[placed & entries.absent],
-        limits=np.column_stack([cells[is_limit], entries.limits[is_limit]]),
+        limits=np.column_stack([cells[is_limit], entries.at_least[is_limit], entries.at_most[is_limit]]),
         layers=dimensions[2:],
         layer_index=cells[lines, 2:],
         counts=counts[lines],
@@ -235,7 +285,9 @@ def pivot(
         listed=cells[placed & ~has_value & ~entries.absent] if absent == "do-not-exist" else None,
     )
     model = estimate(observations, chosen)
-    return Pivot(names, lines, observations, model, (*_about_skipped(~placed & has_value), *model.notes))
+    row_key, column_key = (_own_labels(source, *pair) for pair in zip(names[:2], labels, strict=False))
+    layout = Layout(source.backend, (row_key,), (column_key,))
+    return Pivot(names, lines, observations, model, layout, (*_about_skipped(~placed & has_value), *model.notes))
 
 
 def _as_names(names: Iterable[Hashable] | str | None) -> tuple[Hashable, ...]:
@@ -281,6 +333,13 @@ def _dimensions(
         Dimension.of(each.texts, name=label_text(name), facts=known)
         for name, each, known in zip(names, labels, owned, strict=True)
     ]
+
+
+def _own_labels(source: Frame, name: Hashable, labels: Labels) -> Key:
+    """Each label as the first line that has it gives it."""
+    first = np.full(len(labels.texts) + 1, len(source))  # The last is for the blanks.
+    np.minimum.at(first, labels.positions, np.arange(len(source)))
+    return Key.of(name, source.column(source.position(name)), first[:-1])
 
 
 def _about_skipped(skipped: Flags) -> list[str]:

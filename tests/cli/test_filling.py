@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, complete
+from core import complete
 from tests.support import ROOT, generated, run_command
 
 SURVEY = "school,major,pay,answers\nNorth,Law,70,9\nNorth,Art,50,8\nEast,Law,66,7\n"
@@ -52,9 +52,9 @@ def test_a_data_frame_gives_the_same_numbers_as_the_page(server):
         np.testing.assert_array_equal(getattr(result, name), page[name])
 
 
-def test_a_data_frame_with_its_labels_in_a_column_is_told_so():
-    with pytest.raises(InputError, match=r"'School' holds 'W'.*make it the index"):
-        complete(pd.read_csv(io.StringIO(SHARES)))
+def test_a_data_frame_with_its_labels_in_a_column_gives_the_same_numbers():
+    in_column, in_index = (complete(pd.read_csv(io.StringIO(SHARES), index_col=place)) for place in (None, 0))
+    np.testing.assert_array_equal(in_column.values, in_index.values)
 
 
 def test_filling_loads_nothing_of_the_server():
