@@ -12,6 +12,7 @@ Start at pipeline.py. Importing this package imports neither torch nor SciPy.
 | gibbs/     | The default method on the sparse path                                     |
 | records/   | The default method for lines with layers, counts, facts or repeats        |
 | baselines/ | The methods `average`, `svd` and `sgd`, on both paths                     |
+| foldin/    | Estimates a new or edited row from its own values, with no refit          |
 | insights/  | What a model can tell beyond its estimates                                |
 | numerics/  | Building blocks for all of these                                          |
 """

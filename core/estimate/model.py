@@ -15,6 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 from ..caching import cached_property
 from .accuracy import Accuracy
 from .constraints.gaps import ConstrainedGaps
+from .foldin.edits import SettledRow, follow_edits
+from .foldin.row_model import RowModel
+from .foldin.tables import learn_from_table
 from .numerics import npz
 from .numerics.arrays import Flags, Floats, Indices
 from .numerics.copula import logistic_scores
@@ -24,7 +27,9 @@ from .observations import Observations
 from .structure import IS_WEAK, Reason, Structure
 from .structure.support import TRANSPOSED_REASONS
 
+_LASTING_REASONS = (Reason.ABSENT, Reason.DIAGONAL, Reason.FROM_MIRROR, Reason.FROM_DIAGONAL)
 _QUICK_TERMS = 2_000_000
+_CELLS_TO_READ = 3000  # For a row model that the fit did not keep.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,8 @@ class Model(ABC):
     suspects: Indices = field(default_factory=lambda: np.empty((0, 2), np.intp), kw_only=True)
     implied: Floats = field(default_factory=lambda: np.empty(0), kw_only=True)  # (n,): the estimate at each suspect
     constrained: ConstrainedGaps | None = field(default=None, kw_only=True)
+    learned_rows: RowModel | None = field(default=None, kw_only=True)  # Read it as `row_model`.
+    row_sums: Floats | None = field(default=None, kw_only=True)  # (rows, rank): they show how a row has been edited.
 
     def predict(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         """The estimates at two index arrays, which broadcast. A cell that was observed is NaN."""
@@ -74,6 +81,75 @@ class Model(ABC):
         observed, found = observations.cells.find(rows, columns)
         numbers[:, observed] = observations.values[found]
         return Prediction(numbers[0], numbers[1], numbers[2], np.where(observed, np.uint8(Reason.NONE), reason))
+
+    def fold_in(self, values: ArrayLike, rows: ArrayLike | None = None) -> Prediction:
+        """Estimate rows from their own `values` (n, columns), which have NaN for gaps. No row affects another.
+
+        `rows` (n,) has the fitted row that each is an edited form of, or -1 for a new one. The result is NaN at the
+        given cells, in totals and in empty columns.
+        """
+        table = np.asarray(values, float)
+        structure = self.structure
+        if table.ndim != 2 or table.shape[1] != structure.shape[1]:
+            raise ValueError(f"Rows of {structure.shape[1]} values are needed, not the shape {table.shape}.")
+        codes = np.full(len(table), -1) if rows is None else np.asarray(rows, np.intp).reshape(len(table))
+        is_new = codes < 0
+        numbers: Floats = np.empty((3, *table.shape))
+        reason = np.zeros(table.shape, np.uint8)
+        if is_new.any():
+            numbers[:, is_new] = self.estimate_new_rows(table[is_new])
+        for line in np.flatnonzero(~is_new):
+            numbers[:, line], reason[line] = self._estimate_edited_row(codes[line], table[line])
+        numbers = structure.bounds.clip_ranges(numbers[0], numbers[1], numbers[2], np.arange(table.shape[1]))
+        if self.accuracy.verdict == "too_few":
+            numbers[1:] = np.nan
+        given = ~np.isnan(table)
+        reason = np.where(reason, reason, structure.reasons_in_new_rows(given, blank=np.isnan(numbers[0])))
+        numbers[:, given] = np.nan
+        reason[given] = Reason.NONE
+        return Prediction(numbers[0], numbers[1], numbers[2], reason)
+
+    def estimate_new_rows(self, values: Floats) -> Floats:
+        """Estimate, low and high (3, n, columns) from `values` (n, columns). `fold_in` bounds and blanks them."""
+        return self.row_model.estimate(values)
+
+    @cached_property
+    def row_model(self) -> RowModel:
+        """What the rows have in common."""
+        return self.learned_rows or self._derive_row_model()
+
+    def _derive_row_model(self) -> RowModel:
+        """From the best estimates of some rows, where the fit kept no row model."""
+        width = self.structure.shape[1]
+        rows = np.flatnonzero(self.structure.rows.fitted)
+        rows = rows[:: len(rows) // max(_CELLS_TO_READ // max(width, 1), 8) + 1]
+        found = self.best(rows[:, None], np.arange(width))
+        return learn_from_table(np.array([found.values, found.low, found.high]), self.structure)
+
+    @cached_property
+    def _edit_model(self) -> RowModel:
+        return self.row_model if self.row_sums is None else self.row_model.leading(self.row_sums.shape[1])
+
+    def _estimate_edited_row(self, row: int, values: Floats) -> tuple[Floats, NDArray[np.uint8]]:
+        """Estimate, low and high (3, columns), and those of the settled reasons that an edit does not change."""
+        rows, columns = self._codes(row, np.arange(len(values)))
+        numbers, reason = self._estimates(rows, columns)
+        if self.total_rows[row]:
+            return np.full_like(numbers, np.nan), np.full_like(reason, Reason.LONE_TOTAL)
+        model = self._edit_model
+        suspect, _ = self.suspect_cells.find(rows, columns)
+        known = np.isnan(numbers[0]) & (reason == Reason.NONE) & ~suspect
+        if self.row_sums is None:  # A value within the range of its best estimate is taken to be the fitted one.
+            best = self.best(row, columns[known])
+            fitted = np.full(len(values), np.nan)
+            is_plausible = ~((values[known] < best.low) | (values[known] > best.high) | np.isnan(values[known]))
+            fitted[known] = np.where(is_plausible, values[known], best.values)
+            sums = model.sums(model.deviations(fitted[None]))[0]
+        else:
+            sums = self.row_sums[row]
+        moved = follow_edits(model, SettledRow(numbers, known, suspect, sums), values)
+        stays = np.isin(reason, _LASTING_REASONS) & ~self.total_columns
+        return np.where(stays, numbers, moved), reason * stays
 
     def draws(self, n: int, row_index: ArrayLike, column_index: ArrayLike) -> Floats:
         """(n, ...): joint draws at two index arrays, which broadcast. They are NaN wherever `predict` is.

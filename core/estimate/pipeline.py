@@ -14,6 +14,7 @@ from ..errors import InputError
 from .accuracy import Accuracy
 from .constraints.obey import obey
 from .dense.fit import fit_dense
+from .foldin.prepare import with_row_model
 from .methods import METHODS, load_estimator
 from .model import BlankModel, Model
 from .numerics.runtime import Progress, may_need_torch, no_progress, one_blas_thread, stage
@@ -30,7 +31,7 @@ from .structure.totals import MOST_VALUES_FOR_RUNS, find_totals
 from .structure.units import units_run_by_row
 from .turned import TurnedModel
 
-VERSION = 18  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
+VERSION = 19  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
 MAX_CELLS = 2_000_000  # Rows times columns, on the dense path.
 RATINGS_CELLS = 200_000  # From this size, and this many values, ratings are fitted as well sparsely as densely.
 RATINGS_VALUES = 10_000
@@ -62,6 +63,7 @@ def estimate(
             model: Model = TurnedModel.of(_fit(observations.transposed(), settings, progress, sparse, is_turned=True))
         else:
             model = _fit(observations, settings, progress, sparse)
+        model = with_row_model(model, observations)
     progress(1)
     remarks = [*unused, *model.notes, *notes.about_structure(observations, model.structure)]
     if model.accuracy.verdict == "too_few" and not model.is_sparse and model.structure.rows.fitted.any():

@@ -10,7 +10,7 @@ from .explain import Part, Why
 from .fitted import Insights
 from .order import ORDERS, arranged
 from .rank import Ranking
-from .recommend import top
+from .recommend import top, top_folded_in
 from .sway import Sway, sway
 from .workings import Learning, learning, singular_values
 
@@ -43,6 +43,7 @@ __all__ = [
     "singular_values",
     "sway",
     "top",
+    "top_folded_in",
     "trial",
     "wild_answers",
 ]

@@ -17,23 +17,35 @@ def top(model: Model, rows: ArrayLike, n: int) -> Indices:
     """(rows, n): the columns of each row's gaps from high to low, then -1. Totals and blanks are left out."""
     asked = np.asarray(rows, np.intp).ravel()
     best = np.full((len(asked), n), -1, np.intp)
+    batch_size = max(_CELLS_AT_ONCE // max(model.structure.shape[1], 1), 1)
+    for start in range(0, len(asked) if n and model.structure.columns.fitted.any() else 0, batch_size):
+        batch = slice(start, start + batch_size)
+        best[batch] = _top_by_scores(model, model.ranking_scores(asked[batch]), n)
+    best[model.total_rows[asked]] = -1
+    return best
+
+
+def top_folded_in(model: Model, values: ArrayLike, n: int, rows: ArrayLike | None = None) -> Indices:
+    """As `top`, for the new or edited rows that `Model.fold_in` takes."""
+    found = model.fold_in(values, rows)
+    return _top_by_scores(model, np.where(np.isnan(found.values), -np.inf, found.values), n)
+
+
+def _top_by_scores(model: Model, scores: Floats, n: int) -> Indices:
+    """From `scores` (rows, columns), which are -inf where there is nothing to recommend, and are overwritten."""
+    best = np.full((len(scores), n), -1, np.intp)
     columns = model.structure.columns
-    if not n or not columns.fitted.any():
+    if not best.size or not columns.fitted.any():
         return best
     has_enough = columns.count >= _ENOUGH_VALUES
     scarce = np.flatnonzero(~has_enough & ~columns.totals)
-    batch_size = max(_CELLS_AT_ONCE // len(columns.count), 1)
-    for start in range(0, len(asked), batch_size):
-        batch = slice(start, start + batch_size)
-        scores = model.ranking_scores(asked[batch])
-        scarce_scores = scores[:, scarce]
-        scores[:, ~has_enough] = -np.inf
-        found = _highest(scores, n)
-        if (found < 0).any() and len(scarce):
-            found = np.hstack([found, np.append(scarce, -1)[_highest(scarce_scores, n)]])
-            found = np.take_along_axis(found, np.argsort(found < 0, axis=1, kind="stable"), 1)[:, :n]
-        best[batch, : found.shape[1]] = found
-    best[model.total_rows[asked]] = -1
+    scarce_scores = scores[:, scarce]
+    scores[:, ~has_enough] = -np.inf
+    found = _highest(scores, n)
+    if (found < 0).any() and len(scarce):
+        found = np.hstack([found, np.append(scarce, -1)[_highest(scarce_scores, n)]])
+        found = np.take_along_axis(found, np.argsort(found < 0, axis=1, kind="stable"), 1)[:, :n]
+    best[:, : found.shape[1]] = found
     return best
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..foldin.factors import RowPrior
+from ..foldin.row_model import RowModel
 from ..model import Model
 from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.scale import Scale
@@ -64,6 +66,7 @@ class SparseModel(Model):
     predictor: Predictor
     observed: CellSet
     absent: CellSet
+    row_prior: RowPrior | None = None
 
     @property
     def is_sparse(self) -> bool:
@@ -82,6 +85,10 @@ class SparseModel(Model):
             numbers[:, inside] = np.nan
             reasons[inside] = reason
         return numbers, reasons
+
+    def _derive_row_model(self) -> RowModel:
+        assert self.row_prior is not None
+        return self.row_prior.row_model(self.predictor, self.structure, ~_unfilled(self.structure.columns))
 
     def ranking_scores(self, rows: Indices) -> Floats:
         """With one unit these are standard scores: they are quicker, and tell apart estimates that meet a bound."""

@@ -162,6 +162,22 @@ class Structure:
         apart: Flags = (row_block != column_block) & (row_block >= 0) & (column_block >= 0)
         return apart
 
+    def reasons_in_new_rows(self, given: Flags, blank: Flags) -> NDArray[np.uint8]:
+        """As `reasons`, for every cell of rows that have values at `given` (n, columns) and took no part in the fit."""
+        columns = self.columns
+        in_row = (given & columns.fitted).sum(1, keepdims=True)
+        applies = {
+            Reason.LONE_TOTAL: blank & columns.totals,
+            Reason.EMPTY_COLUMN: blank,
+            Reason.EMPTY_ROW: in_row == 0,
+            Reason.EMPTY_STEP: columns.empty_steps,
+            Reason.ONE_IN_ROW: in_row == 1,
+            Reason.ONE_IN_COLUMN: columns.count == 1,
+            Reason.TWO_IN_ROW: (in_row == 2) & (np.count_nonzero(columns.fitted) > 5),
+            Reason.TWO_IN_COLUMN: (columns.count == 2) & (np.count_nonzero(self.rows.fitted) > 5),
+        }
+        return np.select(list(applies.values()), [np.uint8(reason) for reason in applies], np.uint8(Reason.NONE))
+
     def reasons(self, rows: Indices, columns: Indices, blank: Flags) -> NDArray[np.uint8]:
         """The gravest `Reason` that applies to each cell, were it a gap. `blank` marks those with no estimate."""
         in_row = self.rows.count[rows]

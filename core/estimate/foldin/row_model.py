@@ -1,0 +1,121 @@
+"""A factor model of one row, in standard scores, and what it says once some of the row's values are known.
+
+    z_j = mean_j + loadings_j . factors + noise_j,    factors ~ Normal(prior mean, I)
+
+The prior mean is 0, or else follows from which columns have values: people rate the films that they chose to see. A
+row's values enter only through their *sums*, loadings' (z - mean) / noise.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..numerics.arrays import Flags, Floats, Singles
+from ..numerics.scale import Scale
+
+NORMAL_REACH = 1.645  # From the middle of a normal distribution to an end of its 90% range, in standard deviations.
+_NUMBERS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A regression of a row's factors on which columns it has."""
+
+    traits: Singles  # (columns, traits)
+    coefficients: Floats  # (traits + 2, rank)
+    fewest: int  # Of the values in a fitted row. The regression says nothing of how rows with fewer differ.
+
+    @staticmethod
+    def features(trait_sums: Floats, count: Floats, fewest: int) -> Floats:
+        """(n, traits + 2), from the sum of the traits of each row's columns, and their number (n, 1)."""
+        count = np.maximum(count, fewest)
+        return np.hstack([trait_sums / np.sqrt(count), np.log(count), np.ones_like(count)])
+
+    def prior_mean(self, known: Flags) -> Floats:
+        """(n, rank), from (n, columns). A row with no values is the typical one."""
+        used = known.any(0)
+        count = known.sum(1, keepdims=True).astype(float)
+        features = self.features(known[:, used] @ self.traits[used].astype(float), count, self.fewest)
+        return np.asarray(features @ self.coefficients * (count > 0))
+
+
+class Belief(NamedTuple):
+    """What is believed of some rows' factors."""
+
+    mean: Floats  # (n, rank)
+    covariance: Floats  # (n, rank, rank)
+
+
+@dataclass(frozen=True, eq=False)
+class RowModel:
+    """Arrays have one entry for each column of the table. The scale's may have, too."""
+
+    scale: Scale
+    mean: Floats  # NaN for a column that it says nothing about, such as a total.
+    loadings: Floats  # (columns, rank), the strongest factor first
+    noise: Floats  # A variance
+    below: float = NORMAL_REACH  # Standard deviations to the low end of the 90% range; NaN if there is no telling.
+    above: float = NORMAL_REACH
+    steadiness: float = 4  # How many values' worth of belief there is that a row is as noisy as any other.
+    selection: Selection | None = None
+
+    def estimate(self, values: Floats) -> Floats:
+        """Estimate, low and high (3, n, columns) of new rows, from their `values` (n, columns). No bound is applied."""
+        numbers = np.empty((3, *values.shape))
+        size = max(_NUMBERS_AT_ONCE // max(self.loadings.size, 1), 1)
+        for start in range(0, len(values), size):
+            batch = slice(start, start + size)
+            numbers[:, batch] = self.ranges(*self.predictive(self.deviations(values[batch])))
+        return numbers
+
+    def deviations(self, values: Floats) -> Floats:
+        """Standard scores less their columns' means. They are NaN at gaps, and in columns that are not modelled."""
+        return self.scale.forward(values) - self.mean
+
+    def predictive(self, deviations: Floats) -> tuple[Floats, Floats]:
+        """The mean and the standard deviation of every deviation (n, columns), given those that are not NaN."""
+        known = ~np.isnan(deviations)
+        belief = self.belief(known, self.sums(deviations))
+        mean = self.expected(belief)
+        # A row is as noisy as its values show it to be, which makes it a Student-t.
+        prior = self.expected(belief._replace(mean=self._prior_mean(known))) if self.selection else 0
+        distance = np.nansum((deviations - prior) * (deviations - mean) / self.noise, 1, keepdims=True)
+        inflation = (self.steadiness + np.maximum(distance, 0)) / (self.steadiness + known.sum(1, keepdims=True))
+        return mean, np.sqrt(inflation * self.variance(belief))
+
+    def sums(self, deviations: Floats) -> Floats:
+        """(n, rank): all that the factors need to know of the `deviations` (n, columns)."""
+        used = ~np.isnan(deviations).all(0)
+        return np.asarray(np.nan_to_num(deviations[:, used]) / self.noise[used] @ self.loadings[used])
+
+    def belief(self, known: Flags, sums: Floats) -> Belief:
+        """The posterior of rows that have these `sums` over their `known` cells (n, columns)."""
+        used = known.any(0)
+        loadings = self.loadings[used].astype(float)
+        precision = (loadings.T * (known[:, used] / self.noise[used])[:, None]) @ loadings
+        covariance = np.linalg.inv(precision + np.eye(loadings.shape[1]))
+        return Belief((covariance @ (sums + self._prior_mean(known))[..., None])[..., 0], covariance)
+
+    def expected(self, belief: Belief) -> Floats:
+        """(n, columns): the mean of each deviation."""
+        return np.asarray(np.einsum("nk,jk->nj", belief.mean, self.loadings))
+
+    def variance(self, belief: Belief) -> Floats:
+        """(n, columns): the variance of each deviation, were it a gap."""
+        spread = self.loadings @ belief.covariance.astype(self.loadings.dtype)
+        return np.asarray(self.noise + np.maximum(np.einsum("njk,jk->nj", spread, self.loadings), 0))
+
+    def ranges(self, mean: Floats, sd: Floats) -> Floats:
+        """Estimate, low and high (3, n, columns) in the table's units, from the deviations' `mean` and `sd`."""
+        return self.scale.inverse(self.mean + np.array([mean, mean - self.below * sd, mean + self.above * sd]))
+
+    def leading(self, rank: int) -> Self:
+        """With its strongest factors alone. What the others explained becomes noise."""
+        weak = self.loadings[:, rank:]
+        selection = self.selection and replace(self.selection, coefficients=self.selection.coefficients[:, :rank])
+        noise = self.noise + np.einsum("jk,jk->j", weak, weak)
+        return replace(self, loadings=self.loadings[:, :rank], noise=noise, selection=selection)
+
+    def _prior_mean(self, known: Flags) -> Floats:
+        return self.selection.prior_mean(known) if self.selection else np.zeros((len(known), self.loadings.shape[1]))
