@@ -4,7 +4,6 @@ An estimate has two marks that follow it through any sorting, renaming or moving
 which a hidden worksheet repeats.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,60 +11,54 @@ from numpy.typing import NDArray
 
 from ..entries import Mark
 from ..recipe import Recipe, checksum
-from ..source import Place, Source
+from ..source import Source
 from ..wording import counted
 from ..write.workbook import COLOURS, DECIMAL_COMMA, LEGEND
 from .choices import column_letters
+from .fields import Flags
 from .files.workbook import Workbook
-from .files.workbook_process import Contents
+from .files.worksheet import Worksheet
 from .findings import Findings
 
 _ESTIMATES = {COLOURS["estimate"], COLOURS["weak"]}
 _MARKS = {COLOURS["left out"]: Mark.LEFT_OUT, COLOURS["confirmed"]: Mark.CONFIRMED}
+_TOLERANCE = 1e-13  # Relative. Spreadsheets save fifteen digits.
 
 
 def clear_estimates(book: Workbook, findings: Findings) -> None:
     """Empty the cells of the worksheet that hold estimates."""
     table = book.contents
     record = book.sheets.get("Estimates") if book.name != "Estimates" else None
-    tinted = {place for place, look in enumerate(table.looks) if _colour(look.colour) in _ESTIMATES}
-    if not (record or tinted):
+    is_tinted = table.by_look([_colour(look.colour) in _ESTIMATES for look in table.looks]).astype(bool)
+    if not (record or is_tinted.any()):
         return
-    recorded = {_rounded(value) for _, value in _numbers(record)} if record else set()
-    by_label = {_labels(record, place): _rounded(value) for place, value in _numbers(record)} if record else {}
-    rows = {row for row, _ in by_label}
-    columns = {column for _, column in by_label}
-    estimates = []
-    unsure = []
-    for (i, j), value in _numbers(table):
-        is_tinted = table.look_of[i][j] in tinted
-        if float(f"{value:.10g}") != _rounded(value):  # More digits than anyone types.
-            is_estimate = is_tinted or _rounded(value) in recorded
-        elif record and book.name not in ("Low", "High", "Limits"):
-            row, column = _labels(table, (i, j))
-            is_known = row in rows and column in columns
-            is_recorded = by_label.get((row, column)) == _rounded(value)
-            is_estimate = is_recorded or (is_tinted and not is_known and _rounded(value) in recorded)
-        else:
-            is_estimate = is_tinted
-            unsure += [f"{column_letters(j)}{i + 1}"] * is_tinted
-        estimates += [(i, j)] * is_estimate
-    for i, j in estimates:
-        table.lines[i][j] = ""
-    if estimates:
-        findings.asides.append(f"Turned {counted(len(estimates), 'estimate')} back into gaps.")
-    if unsure:
+    numbers = table.numbers
+    is_recorded = _are_among(numbers, record.numbers) if record else np.zeros(numbers.shape, bool)
+    is_long = _are_long(numbers)
+    unsure = np.empty((0, 2), np.intp)
+    if record and book.name not in ("Low", "High", "Limits"):
+        recorded, is_known = _by_labels(record, table)
+        if_round = _are_same(numbers, recorded) | (is_tinted & ~is_known & is_recorded)
+    else:
+        if_round = is_tinted
+        unsure = np.argwhere(is_tinted & ~is_long & ~np.isnan(numbers))
+    is_estimate = np.where(is_long, is_tinted | is_recorded, if_round) & ~np.isnan(numbers)
+    numbers[is_estimate] = np.nan
+    if is_estimate.any():
+        findings.asides.append(f"Turned {counted(int(is_estimate.sum()), 'estimate')} back into gaps.")
+    if len(unsure):
+        first = f"{column_letters(unsure[0, 1])}{unsure[0, 0] + 1}"
         findings.remarks.append(
-            f"The look of an estimate is on {counted(len(unsure), 'round number')}, the first in {unsure[0]}. "
+            f"The look of an estimate is on {counted(len(unsure), 'round number')}, the first in {first}. "
             "If you typed one yourself, clear its formatting to keep it."
         )
 
 
 def holds_every_layer(book: Workbook, findings: Findings) -> bool:
     """Whether the worksheet is an export's list of cells. What was typed into its Table would be lost, so that asks."""
-    recipe = next(filter(None, map(Recipe.of, book.contents.lines[0] if book.contents.lines else [])), None)
+    recipe = next(filter(None, map(Recipe.of, book.contents.labels("columns"))), None)
     table = book.sheets.get("Table")
-    if recipe and table and abs(checksum(number for _, number in _numbers(table)) - recipe.table) > 1e-7:
+    if recipe and table and abs(checksum(table.numbers[~np.isnan(table.numbers)].tolist()) - recipe.table) > 1e-7:
         findings.ask(
             "worksheet",
             f"Numbers have been changed in the worksheet “Table”, but only “{book.name}” holds every layer, count and "
@@ -74,15 +67,10 @@ def holds_every_layer(book: Workbook, findings: Findings) -> bool:
     return recipe is not None
 
 
-def marks(table: Contents, shape: tuple[int, int]) -> NDArray[np.uint8] | None:
+def marks(table: Worksheet) -> NDArray[np.uint8] | None:
     """For each cell, whether it looks left out or confirmed."""
-    mark_of = {place: _MARKS[c] for place, look in enumerate(table.looks) if (c := _colour(look.colour)) in _MARKS}
-    if not mark_of:
-        return None
-    found = np.zeros(shape, np.uint8)
-    for row, looks in enumerate(table.look_of):
-        found[row, : len(looks)] = [mark_of.get(look, Mark.NONE) for look in looks]
-    return found
+    found = table.by_look([_MARKS.get(_colour(look.colour), Mark.NONE) for look in table.looks])
+    return found.astype(np.uint8) if found.any() else None
 
 
 def is_in_place(book: Workbook) -> bool:
@@ -90,15 +78,15 @@ def is_in_place(book: Workbook) -> bool:
     if "Estimates" not in book.sheets:
         return False
     sides = [
-        [{*(lines[0] if lines else [])} - {""}, {line[0] if line else "" for line in lines[1:]}]
-        for lines in (book.contents.lines, book.sheets["Estimates"].lines)
+        [{*sheet.labels("columns")} - {""}, {*sheet.labels("rows")[1:]}]
+        for sheet in (book.contents, book.sheets["Estimates"])
     ]
     return all(now and now <= written for now, written in zip(*sides, strict=True))
 
 
 def with_notes(source: Source, book: Workbook) -> Source:
     """The title, description and decimal mark, from the worksheet of notes."""
-    notes = [str(line[0]) for line in book.sheets["Notes"].lines if line] if "Notes" in book.sheets else []
+    notes = [str(note) for note in book.sheets["Notes"].labels("rows") if note != ""] if "Notes" in book.sheets else []
     title, description, *_ = [*notes[: notes.index(LEGEND) if LEGEND in notes else 1], "", ""]
     decimal = "," if DECIMAL_COMMA in notes else source.decimal
     return replace(source, title=title or source.title, description=description or source.description, decimal=decimal)
@@ -108,16 +96,35 @@ def _colour(text: str) -> str:
     return f"#{text.upper()}"
 
 
-def _rounded(value: float) -> float:
-    """Spreadsheets save fifteen digits."""
-    return float(f"{float(f'{value:.15g}'):.13g}")
+def _are_same(numbers: NDArray[np.float64], others: NDArray[np.float64]) -> Flags:
+    with np.errstate(over="ignore"):
+        return np.abs(numbers - others) <= _TOLERANCE * np.abs(others)
 
 
-def _numbers(contents: Contents) -> Iterator[tuple[Place, float]]:
-    for i, line in enumerate(contents.lines):
-        yield from (((i, j), value) for j, value in enumerate(line) if not isinstance(value, str))
+def _are_long(numbers: NDArray[np.float64]) -> Flags:
+    """Which have more than ten digits, which is more than anyone types."""
+    with np.errstate(all="ignore"):
+        digits = numbers / 10 ** (np.floor(np.log10(np.abs(numbers))) - 9)
+        is_finite: Flags = np.isfinite(digits)
+        return is_finite & ~_are_same(digits, np.rint(digits))
 
 
-def _labels(contents: Contents, place: Place) -> tuple[str | float, str | float]:
-    header = contents.lines[0]
-    return contents.lines[place[0]][0], header[place[1]] if place[1] < len(header) else ""
+def _are_among(numbers: NDArray[np.float64], others: NDArray[np.float64]) -> Flags:
+    known = np.append(np.sort(others[~np.isnan(others)]), np.nan)
+    order = np.argsort(numbers, axis=None)  # Searching in order is several times quicker.
+    wanted = numbers.ravel()[order]
+    after = np.searchsorted(known, wanted)
+    found = np.empty(numbers.size, bool)
+    found[order] = _are_same(wanted, known[after]) | _are_same(wanted, known[after - 1])
+    return found.reshape(numbers.shape)
+
+
+def _by_labels(record: Worksheet, table: Worksheet) -> tuple[NDArray[np.float64], Flags]:
+    """For each cell of the table, the record's number under the same labels, and whether both labels have any there."""
+    lines = []
+    for side, across in (("rows", 1), ("columns", 0)):
+        has_numbers = np.count_nonzero(~np.isnan(record.numbers), across) > 0
+        line_of = {label: line for line, label in enumerate(record.labels(side)) if has_numbers[line]}
+        lines.append(np.array([line_of.get(label, -1) for label in table.labels(side)], np.intp))
+    rows, columns = np.ix_(*lines)
+    return np.pad(record.numbers, (0, 1), constant_values=np.nan)[rows, columns], (rows >= 0) & (columns >= 0)

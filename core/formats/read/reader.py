@@ -165,7 +165,7 @@ def _from_workbook(data: bytes, choices: Choices, into: Source | None, reading: 
         return own_workbook.with_notes(_from_fields(shown_fields(book, reading), choices, None, reading), book)
     own_workbook.clear_estimates(book, reading)
     fields = shown_fields(book, reading)
-    fields = replace(fields, marks=own_workbook.marks(book.contents, fields.shape))
+    fields = replace(fields, marks=own_workbook.marks(book.contents))
     if not book.is_own:
         return _from_fields(fields, choices, into, reading)
     if own_workbook.is_in_place(book) and choices == Choices(choices.worksheet) and fields.shape[1] > 1:

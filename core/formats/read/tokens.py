@@ -42,7 +42,9 @@ class Tokens:
 
     def __init__(self, fields: Fields) -> None:
         self.fields = fields
-        shapes, self.shape_of = numbered(_INNER_ZERO.sub(b"1", _joined(fields.texts).translate(_ONES)).split(b"\0"))
+        with_zeros, self.shape_of = numbered(_joined(fields.texts).translate(_ONES).split(b"\0"))
+        shapes, merged = numbered(_INNER_ZERO.sub(b"1", b"\0".join(with_zeros)).split(b"\0"))
+        self.shape_of = merged[self.shape_of]
         self.shapes = [shape.decode(errors="surrogatepass") for shape in shapes]
         self._entries = {".": [read_published(shape, ".") for shape in self.shapes]}
         pairs = zip(self.shapes, self._entries["."], strict=True)
@@ -93,16 +95,18 @@ class Tokens:
         rules = [_rule(self.shapes[shape], self._entries[decimal][shape]) for shape in shapes.tolist()]
         powers, signs, decimals, units = np.array(rules, np.int64).reshape(-1, 4).T
         tells: Flags = signs[shape_of] != 0
-        if tells.any():
-            told = codes[tells]
-            shape_of = shape_of[tells]
+        told = codes[tells]
+        shape_of = shape_of[tells]
+        numbers["decimals"][told] = decimals[shape_of]
+        numbers["unit"][told] = units[shape_of]
+        if self.fields.typed[told].all():
+            numbers["value"][told] = self.fields.stored[told]
+        else:
             digits = _joined(self.fields.at(told.astype(np.int32))).translate(None, _NOT_DIGITS).split(b"\0")
             endings = np.array([b"e%d" % power for power in powers], object)[shape_of].tolist()
             numbers["value"][told] = (
                 np.fromiter(map(float, map(bytes.__add__, digits, endings)), float) * signs[shape_of]
             )
-            numbers["decimals"][told] = decimals[shape_of]
-            numbers["unit"][told] = units[shape_of]
         return codes[~tells]
 
 

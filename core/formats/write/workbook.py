@@ -1,14 +1,11 @@
 """A filled table as an XLSX workbook, in which estimates look like estimates."""
 
-import io
 import math
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
-from itertools import zip_longest
-from tempfile import TemporaryDirectory
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -22,6 +19,7 @@ from ..limits import MAX_WORKBOOK_CELLS, MAX_WORKSHEET_CELLS
 from ..recipe import checksum
 from ..source import Source
 from .listing import of_cells
+from .xlsx import Package, Worksheet
 
 # An import looks for these words and colours, also in workbooks of earlier versions.
 LEGEND = "Estimates are in tinted italics, weak ones fainter. The sheets Low and High hold their 90% ranges."
@@ -60,117 +58,123 @@ _EXCEL_COLUMNS = 16_384
 _WIDEST_LABELS = 60
 _WIDEST_HEADER = 24
 _REASON_WIDTH = 40
+_LINES_AT_ONCE = 20_000
 
-
-class _Exact(float):
-    """XlsxWriter formats 16 digits, and some floats need 17."""
-
-    def __format__(self, _spec: str) -> str:
-        return float.__repr__(self)
+Look = Callable[..., int]  # The style for a name in _LOOKS, and perhaps decimals and a unit
 
 
 def write_workbook(table: Filled) -> bytes:
     """The table, its ranges, why estimates are weak, and notes. A hidden worksheet repeats the estimates."""
-    import xlsxwriter
-
-    if len(table.entered.columns) >= _EXCEL_COLUMNS:
+    entered = table.entered
+    if len(entered.columns) >= _EXCEL_COLUMNS:
         raise InputError(f"A workbook holds at most {_EXCEL_COLUMNS - 1:,} columns. Export CSV instead.")
-    file = io.BytesIO()
-    # Rows go to temporary files as they are written. In memory, a million cells would take a gigabyte.
-    with TemporaryDirectory() as folder, xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
-        _write_sheets(book, table)
-    return file.getvalue()
-
-
-def _write_sheets(book: Any, table: Filled) -> None:
-    """A worksheet cannot go back to an earlier row, so all are written together from the top down."""
+    book = Package()
 
     @cache
-    def look(name: str, decimals: int = ANY_DECIMALS, unit: str = "") -> Any:
-        return book.add_format(_LOOKS[name] | {"num_format": _number_format(decimals, unit)})
+    def look(name: str, decimals: int = ANY_DECIMALS, unit: str = "") -> int:
+        return book.add_style(_LOOKS[name] | {"num_format": _number_format(decimals, unit)})
 
-    entered = table.entered
+    labelled = _labeller(book, entered, look)
     widths = _number_widths(table)
-    values, low, high = (_with_header(book, name, entered, widths, look) for name in ("Table", "Low", "High"))
-    weak = _with_header(book, "Weak", entered, [_REASON_WIDTH] * len(widths), look)
+    values, low, high = (labelled(name, widths) for name in ("Table", "Low", "High"))
+    weak = labelled("Weak", [_REASON_WIDTH] * len(widths))
     if table.list_cells:
-        _write_cells(book.add_worksheet(CELLS), table, table.list_cells(MAX_WORKBOOK_CELLS), look)
-    _write_notes(book.add_worksheet("Notes"), table, look)
-    record = _with_header(book, "Estimates", entered, widths, look)
-    record.hide()
-    limits = [_with_header(book, "Limits", entered, widths, look)] if _is_limit(entered).any() else []
-    write_entered = _entered_writer(values, entered, look)
-    write_estimates = _estimates_writer([values, record, low, high, *limits], table, look)
-    left_out = set(entered.left_out_rows)
-    for i, label in enumerate(entered.rows):
-        for sheet in (values, low, high, weak, record, *limits):
-            sheet.write_string(i + 1, 0, label, look("label left out" if i in left_out else "label"))
-        write_entered(i)
-        write_estimates(i)
-        for j, reason in enumerate(table.reasons[i].tolist()):
-            if reason:
-                weak.write_string(i + 1, j + 1, reason, look("words"))
+        _write_cells(book, table, table.list_cells(MAX_WORKBOOK_CELLS), look)
+    _write_notes(book, table, look)
+    record = labelled("Estimates", widths)
+    record.layout.hide()
+
+    _write_entered(values, entered, look)
+    is_weak = table.reasons.astype(bool)
+    weak.put_texts(_places(is_weak), table.reasons[is_weak].tolist(), look("words"))
+    write_estimates = _estimates_writer(table, is_weak, look)
+    is_limit = _is_limit(entered)
+    write_estimates([values, record], np.where(is_limit, np.nan, table.estimates[0]))
+    write_estimates([low], table.estimates[1])
+    write_estimates([high], table.estimates[2])
+    if is_limit.any():
+        write_estimates([labelled("Limits", widths)], np.where(is_limit, table.estimates[0], np.nan))
+    return book.finish()
 
 
-def _entered_writer(sheet: Any, entered: Source, look: Any) -> Callable[[int], None]:
-    """A function that writes a row's numbers and texts."""
-    numbers = entered.numbers[np.argsort(entered.numbers["row"], kind="stable")]
+def _places(chosen: NDArray[np.bool_]) -> tuple[NDArray[np.intp], ...]:
+    """Where cells of the table stand in a worksheet, past its labels."""
+    return tuple(lines + 1 for lines in np.nonzero(chosen))
+
+
+def _write_entered(sheet: Worksheet, entered: Source, look: Look) -> None:
+    numbers = entered.numbers.copy()
     lines = np.isin(numbers["row"], entered.left_out_rows) | np.isin(numbers["column"], entered.left_out_columns)
     numbers["mark"][lines] = Mark.LEFT_OUT
-    starts = np.searchsorted(numbers["row"], np.arange(len(entered.rows) + 1))
-    texts = defaultdict(list)
-    for (i, j), text in entered.texts.items():
-        texts[i].append((j, text))
-
-    def write(i: int) -> None:
-        for _, j, *number in numbers[starts[i] : starts[i + 1]].tolist():
-            sheet.write_number(i + 1, j + 1, *_as_stored(look, *number))
-        for j, text in texts.get(i, ()):
-            sheet.write_string(i + 1, j + 1, text.text, look(_TEXT_LOOKS.get(text.reason, "unreadable")))
-
-    return write
+    sheet.put_numbers((numbers["row"] + 1, numbers["column"] + 1), *_as_stored(numbers, look))
+    texts = entered.texts.values()
+    places = np.array(list(entered.texts), np.intp).reshape(-1, 2) + 1
+    looks = [look(_TEXT_LOOKS.get(text.reason, "unreadable")) for text in texts]
+    sheet.put_texts(tuple(places.T), [text.text for text in texts], looks)
 
 
-def _as_stored(look: Any, value: float, decimals: int, unit: int, mark: int) -> tuple[float, Any]:
-    """An entered number and its format."""
-    if UNITS[unit] == "%":  # Excel has no format for a percentage with any decimals.
-        exact = Decimal(repr(value))
-        decimals = _decimals_of(exact) if decimals == ANY_DECIMALS else decimals
-        value = float(exact.scaleb(-2))
-    return _Exact(value), look(_MARK_LOOKS[mark], decimals, UNITS[unit])
+def _as_stored(numbers: NDArray[Any], look: Look) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """Entered numbers and their styles."""
+    values = numbers["value"].copy()
+    decimals = numbers["decimals"].astype(np.intp)
+    is_share = numbers["unit"] == UNITS.index("%")
+    shares, share_of = np.unique(values[is_share], return_inverse=True)
+    exact = [Decimal(repr(share)) for share in shares.tolist()]
+    values[is_share] = np.array([float(share.scaleb(-2)) for share in exact])[share_of]
+    if (is_open := is_share & (decimals == ANY_DECIMALS)).any():  # Excel has no format for those.
+        decimals[is_open] = np.array(list(map(_decimals_of, exact)))[share_of[is_open[is_share]]]
+    sizes = len(Mark), decimals.max(initial=0) - ANY_DECIMALS + 1, len(UNITS)
+    kinds = np.ravel_multi_index((numbers["mark"], decimals - ANY_DECIMALS, numbers["unit"]), sizes)
+    is_used = np.bincount(kinds, minlength=math.prod(sizes)).reshape(sizes) > 0
+    looks = np.zeros(sizes, np.intp)
+    for mark, places, unit in np.argwhere(is_used).tolist():
+        looks[mark, places, unit] = look(_MARK_LOOKS[mark], places + ANY_DECIMALS, UNITS[unit])
+    return values, looks.ravel()[kinds]
 
 
-def _write_cells(sheet: Any, table: Filled, listing: Listing, look: Any) -> None:
+def _write_cells(book: Package, table: Filled, listing: Listing, look: Look) -> None:
     """One line for each cell of every layer. Its estimates have columns of their own."""
     listed = of_cells(listing, str, checksum(_numbers_in_table(table).tolist()))
-    lines = listed.length + len(listed.unlisted)
-    if lines * len(listed.columns) >= MAX_WORKSHEET_CELLS - len(listed.columns):
-        raise InputError(f"The sheet has {lines:,} cells in all its layers, too many for a workbook. Export long.csv.")
+    count = listed.length + len(listed.unlisted)
+    if count * len(listed.columns) >= MAX_WORKSHEET_CELLS - len(listed.columns):
+        raise InputError(f"The sheet has {count:,} cells in all its layers, too many for a workbook. Export long.csv.")
     last = len(listed.columns) - 1
-    sheet.freeze_panes(1, 2)
-    sheet.autofilter(0, 0, lines, last)
-    sheet.set_column(0, 1, _WIDEST_HEADER)
-    sheet.set_column(2, last - 1, 14)
-    sheet.set_column(last, last, 14, None, {"hidden": True})
-    for j, column in enumerate(listed.columns):
-        sheet.write_string(0, j, column.header, look("corner" if j < last else "entered"))
+    sheet = book.add_worksheet(CELLS, (count + 1, last + 1))
+    sheet.layout.freeze_panes(1, 2)
+    sheet.layout.autofilter(0, 0, count, last)
+    sheet.layout.set_column(0, 1, _WIDEST_HEADER)
+    sheet.layout.set_column(2, last - 1, 14)
+    sheet.layout.set_column(last, last, 14, None, {"hidden": True})
+    sheet.put_texts(0, [column.header for column in listed.columns], [look("corner")] * last + [look("entered")])
     styles, by_row = _estimate_styles(_measured(table))
-    kinds = [column.kind for column in listed.columns]
-    numbers = listing.records.lines[["row", "column", "value", "decimals", "unit", "mark"]].tolist()
-    for i, (texts, found) in enumerate(zip_longest(listed.lines(), numbers), 1):
-        for j, (kind, text) in enumerate(zip(kinds, texts, strict=True)):
-            if not text:
-                continue
-            if kind == "estimate":
-                style = styles[found[not by_row]]
-                scale = 100 if style.unit == "%" else 1
-                sheet.write_number(i, j, float(str(text)) / scale, look("estimate", style.decimals, style.unit))
-            elif kind == "count":
-                sheet.write_number(i, j, _Exact(str(text)))
-            elif kind == "measured" and not math.isnan(found[2]):
-                sheet.write_number(i, j, *_as_stored(look, *found[2:]))
+    looks = np.array([look("estimate", style.decimals, style.unit) for style in styles])
+    scales = _scales(styles)
+    for start in range(0, listed.length, _LINES_AT_ONCE):
+        batch = slice(start, min(start + _LINES_AT_ONCE, listed.length))
+        lines = listing.records.lines[batch]
+        rows = np.arange(batch.start, batch.stop) + 1
+        styled_by = lines["row" if by_row else "column"]
+        for j, column in enumerate(listed.columns):
+            texts = column.texts(batch).tolist()
+            if column.kind == "estimate":
+                sheet.put_numbers((rows, j), _floats(texts) / scales[styled_by], looks[styled_by])
+            elif column.kind == "count":
+                sheet.put_numbers((rows, j), _floats(texts))
             else:
-                sheet.write_string(i, j, text)
+                is_number = ~np.isnan(lines["value"]) & (column.kind == "measured")
+                sheet.put_texts((rows[~is_number], j), compress(texts, ~is_number))
+                sheet.put_numbers((rows[is_number], j), *_as_stored(lines[is_number], look))
+    for i, line in enumerate(listed.unlisted, listed.length + 1):
+        sheet.put_texts(i, line)
+
+
+def _floats(texts: list[str]) -> NDArray[np.float64]:
+    return np.array([float(text or "nan") for text in texts])
+
+
+def _scales(styles: list[Style]) -> NDArray[np.intp]:
+    """A spreadsheet stores 12% as 0.12."""
+    return np.array([100 if style.unit == "%" else 1 for style in styles])
 
 
 def _measured(table: Filled) -> Source:
@@ -180,31 +184,27 @@ def _measured(table: Filled) -> Source:
 def _numbers_in_table(table: Filled) -> NDArray[np.float64]:
     """Those of the worksheet Table, as it stores them."""
     styles, by_row = _estimate_styles(_measured(table))
-    scales = np.array([100 if style.unit == "%" else 1 for style in styles])
+    scales = _scales(styles)
     estimates = np.where(_is_limit(table.entered), np.nan, table.estimates[0]) / (scales[:, None] if by_row else scales)
     numbers = table.entered.numbers
     entered = numbers["value"] / np.where(numbers["unit"] == UNITS.index("%"), 100, 1)
     return np.concatenate([entered, estimates[~np.isnan(estimates)]])
 
 
-def _estimates_writer(sheets: list[Any], table: Filled, look: Any) -> Callable[[int], None]:
-    """A function that writes a row's estimates into the table, the record, and the sheets Low, High and Limits."""
+def _estimates_writer(
+    table: Filled, is_weak: NDArray[np.bool_], look: Look
+) -> Callable[[list[Worksheet], NDArray[np.float64]], None]:
+    """A function that writes estimates (rows, columns) into worksheets, each in its line's format."""
     styles, by_row = _estimate_styles(_measured(table))
-    looks = np.array([[look(name, s.decimals, s.unit) for s in styles] for name in ("estimate", "weak")], object)
-    scales = np.array([100 if style.unit == "%" else 1 for style in styles])
-    is_weak = table.reasons.astype(bool).astype(np.int8)
-    is_limit = _is_limit(table.entered)
+    looks = np.array([[look(name, style.decimals, style.unit) for style in styles] for name in ("estimate", "weak")])
+    scales = _scales(styles)
 
-    def write(i: int) -> None:
-        values, low, high = table.estimates[:, i]
-        of_gaps = np.where(is_limit[i], np.nan, values)
-        of_limits = np.where(is_limit[i], values, np.nan)
-        for sheet, row in zip(sheets, (of_gaps, of_gaps, low, high, of_limits), strict=False):
-            j = np.flatnonzero(~np.isnan(row))
-            line = i if by_row else j
-            parts = j + 1, row[j] / scales[line], looks[is_weak[i, j], line]
-            for cell in zip(*(part.tolist() for part in parts), strict=True):
-                sheet.write_number(i + 1, *cell)
+    def write(sheets: list[Worksheet], estimates: NDArray[np.float64]) -> None:
+        given = ~np.isnan(estimates)
+        places = _places(given)
+        lines = places[not by_row] - 1
+        for sheet in sheets:
+            sheet.put_numbers(places, estimates[given] / scales[lines], looks[is_weak[given].astype(np.intp), lines])
 
     return write
 
@@ -216,16 +216,17 @@ def _is_limit(entered: Source) -> NDArray[np.bool_]:
     return is_limit
 
 
-def _write_notes(sheet: Any, table: Filled, look: Any) -> None:
+def _write_notes(book: Package, table: Filled, look: Look) -> None:
     entered = table.entered
     has_lines = bool(entered.left_out_rows or entered.left_out_columns)
     marks = [mark for mark in _MARK_LEGENDS if mark in entered.numbers["mark"] or (mark == Mark.LEFT_OUT and has_lines)]
     legends = [LEGEND, *map(_MARK_LEGENDS.__getitem__, marks), DECIMAL_COMMA * (entered.decimal == ",")]
     legends.append(_LIMITS_LEGEND * bool(_is_limit(entered).any()))
     legends += _about_view(table) if table.list_cells else []
-    sheet.set_column(0, 0, 120)
-    for i, note in enumerate(filter(None, [entered.title, entered.description, *legends, *table.notes])):
-        sheet.write_string(i, 0, note, look("words"))
+    notes = list(filter(None, [entered.title, entered.description, *legends, *table.notes]))
+    sheet = book.add_worksheet("Notes", (len(notes), 1))
+    sheet.layout.set_column(0, 0, 120)
+    sheet.put_texts(np.s_[:, 0], notes, look("words"))
 
 
 def _about_view(table: Filled) -> list[str]:
@@ -234,18 +235,30 @@ def _about_view(table: Filled) -> list[str]:
     return [f"The sheet Table shows {chosen}." * bool(chosen), cells]
 
 
-def _with_header(book: Any, name: str, entered: Source, widths: list[int], look: Any) -> Any:
-    """A new worksheet with the columns' labels, and columns wide enough for their labels and numbers."""
-    sheet = book.add_worksheet(name)
-    sheet.freeze_panes(1, 1)
-    sheet.repeat_rows(0)
-    sheet.set_column(0, 0, min(max(map(_width, [entered.corner, *entered.rows])), _WIDEST_LABELS) + 2)
-    sheet.write_string(0, 0, entered.corner, look("corner"))
-    left_out = set(entered.left_out_columns)
-    for j, label in enumerate(entered.columns):
-        sheet.set_column(j + 1, j + 1, max(min(_width(label), _WIDEST_HEADER), widths[j]) + 2)
-        sheet.write_string(0, j + 1, label, look("header left out" if j in left_out else "header"))
-    return sheet
+def _labeller(book: Package, entered: Source, look: Look) -> Callable[[str, list[int]], Worksheet]:
+    """A function that adds a worksheet with the table's labels, and columns wide enough for those and its numbers."""
+
+    def looks(name: str, count: int, left_out: tuple[int, ...]) -> NDArray[np.intp]:
+        found = np.full(count, look(name))
+        found[list(left_out)] = look(f"{name} left out")
+        return found
+
+    height, width = entered.shape
+    first_width = min(max(map(_width, [entered.corner, *entered.rows])), _WIDEST_LABELS)
+
+    def add(name: str, widths: list[int]) -> Worksheet:
+        sheet = book.add_worksheet(name, (height + 1, width + 1))
+        sheet.layout.freeze_panes(1, 1)
+        sheet.layout.repeat_rows(0)
+        sheet.layout.set_column(0, 0, first_width + 2)
+        for j, label in enumerate(entered.columns):
+            sheet.layout.set_column(j + 1, j + 1, max(min(_width(label), _WIDEST_HEADER), widths[j]) + 2)
+        sheet.put_texts(np.s_[0, :1], [entered.corner], look("corner"))
+        sheet.put_texts(np.s_[0, 1:], entered.columns, looks("header", width, entered.left_out_columns))
+        sheet.put_texts(np.s_[1:, 0], entered.rows, looks("label", height, entered.left_out_rows))
+        return sheet
+
+    return add
 
 
 def _width(label: str) -> int:

@@ -9,6 +9,11 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from itertools import repeat
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from ...entries import UNITS, Number
 from ...labels import MONTHS
@@ -46,7 +51,7 @@ class NumberFormat:
         if self.label and value.is_integer() and value >= 0:
             return _label(int(value), self.label)
         if self.is_fraction:
-            value = float(Decimal(repr(value)).scaleb(2))
+            value = value * 100
             exact = False
         text = repr(value).removesuffix(".0") if exact else f"{value:z.15g}"
         value = float(text)
@@ -56,9 +61,38 @@ class NumberFormat:
             text = f"{value:z0{self.width}{self.grouping}.{self.decimals + self.optional_decimals}f}"
             if self.optional_decimals:
                 text = re.sub(rf"0{{1,{self.optional_decimals}}}$", "", text).removesuffix(".")
-        if self.unit:
-            text = text + "%" if self.unit == "%" else (self.unit + text).replace(f"{self.unit}-", f"-{self.unit}")
-        return text, value
+        return self._with_unit(text), value
+
+    def fields(
+        self, values: NDArray[np.float64], counts_from_1904: bool, exact: bool
+    ) -> tuple[NDArray[np.object_], NDArray[np.float64]]:
+        """`field` for many values: their texts, and their numbers, which are NaN for dates and labels."""
+        texts = np.empty(len(values), object)
+        numbers = values.copy()
+        scale = 100 if self.is_fraction else 1
+        sizes = np.abs(values)
+        is_plain = (sizes >= 1e-4) & (sizes < 1e12) & (not (self.label or self.optional_decimals))
+        if is_plain.any():
+            texts[is_plain], numbers[is_plain] = self._plain_fields(values[is_plain] * scale, exact and scale == 1)
+        others = [self.field(value, counts_from_1904, exact) for value in values[~is_plain].tolist()]
+        texts[~is_plain] = [other.strip() if isinstance(other, str) else other[0] for other in others]
+        numbers[~is_plain] = [np.nan if isinstance(other, str) else other[1] for other in others]
+        return texts, numbers
+
+    def _plain_fields(self, values: NDArray[np.float64], exact: bool) -> tuple[list[str], NDArray[np.float64]]:
+        """For values that are written without an exponent."""
+        if not exact:
+            may_be_noisy = (np.abs(values) >= 1e9) | (values.round(6) != values)
+            values[may_be_noisy] = [float(f"{value:.15g}") for value in values[may_be_noisy].tolist()]
+        if self.decimals is None:  # JSON has the digits of `repr`, and is ten times quicker.
+            texts = msgspec.json.encode(values.tolist()).decode()[1:].replace("]", ",").replace(".0,", ",").split(",")
+            texts.pop()
+        else:
+            texts = list(map(format, values.tolist(), repeat(f"z0{self.width}{self.grouping}.{self.decimals}f")))
+        return list(map(self._with_unit, texts)) if self.unit else texts, values
+
+    def _with_unit(self, text: str) -> str:
+        return text + "%" if self.unit == "%" else (self.unit + text).replace(f"{self.unit}-", f"-{self.unit}")
 
 
 @lru_cache(1000)

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -11,11 +11,10 @@ from ....errors import InputError
 from ...limits import MAX_TEXT, MAX_WORKSHEET_BYTES, MAX_WORKSHEET_CELLS
 from ...wording import counted, listed
 from ..choices import column_letters
-from ..fields import Field, Fields
+from ..fields import Fields
 from ..findings import Findings
-from .number_formats import number_format, shown_format
 from .workbook_child import ask_child
-from .workbook_process import Contents, Look
+from .worksheet import Worksheet
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -36,10 +35,10 @@ class Workbook:
     name: str
     tables: int  # How many worksheets could have been the table.
     is_own: bool
-    sheets: dict[str, Contents]
+    sheets: dict[str, Worksheet]
 
     @property
-    def contents(self) -> Contents:
+    def contents(self) -> Worksheet:
         """The worksheet that was chosen."""
         return self.sheets[self.name]
 
@@ -67,37 +66,20 @@ def _workbook(found: dict[str, Any], worksheet: str) -> Workbook:
     if "problem" in found:
         raise InputError(_PROBLEMS[found["problem"]])
     for name, parts in found["sheets"].items():
-        found["sheets"][name] = Contents(**parts | {"looks": [Look(*look) for look in parts["looks"]]})
+        found["sheets"][name] = Worksheet.of(parts)
     return Workbook(**found)
 
 
 def shown_fields(book: Workbook, findings: Findings) -> Fields:
     """The worksheet's cells as they are shown, with its merges and hidden lines."""
     contents = book.contents
-    formats = {
-        place: shown_format(look.shown, look.example) or number_format(look.code)
-        for place, look in enumerate(contents.looks)
-    }
-    general = number_format("General")
-
-    def field(value: str | float, look: int) -> Field:
-        if isinstance(value, str):
-            return value.replace("\0", "").removeprefix("\ufeff")
-        return formats.get(look, general).field(value, contents.counts_from_1904, book.is_own)
-
     if places := contents.uncalculated:
         first = f"{column_letters(places[0][1])}{places[0][0] + 1}"
         findings.remarks.append(
             f"The workbook was never calculated: {counted(len(places), 'formula')} with no result, the first in "
             f"{first}, left as gaps. To mend that, open it in a spreadsheet, recalculate, and save it again."
         )
-    fields = Fields.of([list(map(field, *pair)) for pair in zip(contents.lines, contents.look_of, strict=True)])
-    return replace(
-        fields,
-        merges=[(top, left, bottom, right) for top, left, bottom, right in contents.merges],
-        hidden_rows=contents.hidden_rows,
-        hidden_columns=contents.hidden_columns,
-    )
+    return contents.fields(exact=book.is_own)
 
 
 def _check_unzipped_size(data: bytes) -> None:

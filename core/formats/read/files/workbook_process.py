@@ -12,8 +12,12 @@ import math
 import re
 import sys
 import zipfile
+from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
@@ -23,6 +27,7 @@ MEMORY_BYTES = 1_500_000_000
 # The worksheets that stand beside the table in a workbook that Gapsheet wrote.
 COMPANIONS = ("Low", "High", "Weak", "Notes", "Estimates", "Units", "Limits")
 EVERY_WORKSHEET = "*"  # No worksheet can have this name.
+_SPREADSHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _TABLE_SHARE = 0.25  # Of numbers. A cover or a list of contents has fewer.
 
 
@@ -37,39 +42,54 @@ class Look(NamedTuple):
 
 @dataclass
 class Contents:
-    """A worksheet. Rows and columns count from 0, and a range is (top, left, bottom, right), ends excluded."""
+    """A worksheet. Rows and columns count from 0, and a range is (top, left, bottom, right), ends excluded.
+
+    Each of the four arrays has an item for each cell that is not empty.
+    """
 
     most_cells: int
     looks: list[Look]
-    lines: list[list[str | float]] = field(default_factory=list)
-    look_of: list[list[int]] = field(default_factory=list)
+    rows: "array[int]" = field(default_factory=lambda: array("i"))
+    columns: "array[int]" = field(default_factory=lambda: array("i"))
+    look_of: "array[int]" = field(default_factory=lambda: array("i"))
+    numbers: "array[float]" = field(default_factory=lambda: array("d"))
+    texts: list[str] = field(default_factory=list)  # One for each NaN in `numbers`
     merges: list[tuple[int, int, int, int]] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[int] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     counts_from_1904: bool = False
-    width: int = 1
+    height: int = 0
+    width: int = 0
 
     def put(self, row: int, column: int, value: str | float, look: int) -> None:
-        """Add a cell after the last of its row. Raises MemoryError if it lies past `most_cells`."""
-        if row >= len(self.lines) or column >= self.width:
-            self.width = max(self.width, column + 1)
-            if max(len(self.lines), row + 1) * self.width > self.most_cells:
-                raise MemoryError
-            for rows in (self.lines, self.look_of):
-                rows.extend([] for _ in range(row + 1 - len(rows)))
-        line = self.lines[row]
-        if blanks := column - len(line):
-            line.extend([""] * blanks)
-            self.look_of[row].extend([0] * blanks)
-        line.append(value)
-        self.look_of[row].append(look)
+        """Add a cell. Raises MemoryError if it lies past `most_cells`."""
+        if not (0 <= row < self.height and 0 <= column < self.width):
+            self.reach(row, column)
+        self.rows.append(row)
+        self.columns.append(column)
+        self.look_of.append(look)
+        if isinstance(value, str):
+            self.texts.append(value)
+            value = math.nan
+        self.numbers.append(value)
+
+    def reach(self, row: int, column: int) -> None:
+        """Grow to hold a cell. Raises MemoryError if it lies past `most_cells`."""
+        if row < 0 or column < 0:
+            raise ValueError
+        self.height = max(self.height, row + 1)
+        self.width = max(self.width, column + 1)
+        if self.height * self.width > self.most_cells:
+            raise MemoryError
 
     def share_of_numbers(self) -> float:
         """How much of its top is numbers; -1 if it is empty."""
-        filled = [cell for line in self.lines[:300] for cell in line if cell != ""]
-        numbers = sum(not isinstance(cell, str) or (len(cell) < 20 and cell[-1].isdecimal()) for cell in filled)
-        return numbers / (len(filled) + 2) if filled else -1
+        top = self.numbers[: bisect_left(self.rows, 300)]
+        texts = self.texts[: sum(map(math.isnan, top))]
+        filled = len(top) - texts.count("")
+        numbers = len(top) - len(texts) + sum(len(text) < 20 and text[-1:].isdecimal() for text in texts)
+        return numbers / (filled + 2) if filled else -1
 
 
 class Book(NamedTuple):
@@ -88,15 +108,16 @@ def open_xlsx(data: bytes, most_cells: int) -> Book:
     sys.modules.update(dict.fromkeys(("numpy", "PIL", "lxml")))  # type: ignore[arg-type]  # Optional, and slow to import.
     from openpyxl.reader.excel import ExcelReader
     from openpyxl.utils.cell import column_index_from_string, range_boundaries
-    from openpyxl.utils.escape import unescape
     from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
+    from openpyxl.xml.constants import SHARED_STRINGS
 
     package: Any = ExcelReader(_as_transitional(data), read_only=True, keep_links=False)
     package.read_manifest()
-    package.read_strings()
     package.read_workbook()
     sheets = {sheet.name: (sheet, link) for sheet, link in package.parser.find_sheets() if "worksheet" in link.Type}
     looks = _xlsx_looks(package.archive)
+    strings = package.package.find(SHARED_STRINGS)
+    shared = [] if strings is None else _xlsx_strings(package.archive.open(strings.PartName[1:]))
     # A program that cannot calculate saves 0 for every formula, and asks for a calculation on opening.
     zeros_are_placeholders = re.search(
         rb'fullCalcOnLoad="(1|true)"', package.archive.read(package.parser.workbook_part_name)
@@ -108,13 +129,17 @@ def open_xlsx(data: bytes, most_cells: int) -> Book:
 
     def read(name: str) -> Contents:
         contents = Contents(most_cells, looks, counts_from_1904=package.wb.epoch.year == 1904)
-        parser: Any = Parser(package.archive.open(sheets[name][1].target), package.shared_strings, data_only=True)
+        part = package.archive.getinfo(sheets[name][1].target)
+        xml, runs = _without_runs(package.archive.open(part).read(part.file_size))
+        parser: Any = Parser(io.BytesIO(xml), shared, data_only=True)
         for number, cells in parser.parse():
             column = -1
             for cell in cells:
                 letters = cell.get("r", "").rstrip("0123456789")
                 column = column_index_from_string(letters) - 1 if letters else column + 1
                 if not len(cell):
+                    if (run := cell.get("run")) in runs:
+                        _put_run(contents, runs.pop(run), shared)
                     continue
                 kind = cell.get("t", "n")
                 text = cell.findtext(VALUE_TAG)
@@ -124,7 +149,7 @@ def open_xlsx(data: bytes, most_cells: int) -> Book:
                 elif kind == "n" and text:
                     contents.put(number - 1, column, _finite(text), int(cell.get("s", 0)))
                 elif (value := WorkSheetParser.parse_cell(parser, cell)["value"]) not in (None, ""):
-                    words = unescape(str(value)).encode(errors="replace").decode()
+                    words = value if kind == "s" else _unescaped(str(value))
                     contents.put(number - 1, column, words, int(cell.get("s", 0)))
         for merge in parser.merged_cells.mergeCell if parser.merged_cells else []:
             left, top, right, bottom = (bound or 1 for bound in range_boundaries(merge.ref))
@@ -138,6 +163,84 @@ def open_xlsx(data: bytes, most_cells: int) -> Book:
         return contents
 
     return Book({name: sheet.state == "visible" for name, (sheet, _) in sheets.items()}, read)
+
+
+# A cell that holds a plain number, a shared text or nothing, as spreadsheets and libraries write one.
+_PLAIN_CELL = (
+    rb'<c r="[A-Z]{1,3}[1-9]\d{0,6}"(?: s="\d{1,6}")?(?: t="[ns]")?'
+    rb"(?:><v>-?\d[\d.]{0,40}(?:[eE][-+]?\d\d?)?</v></c>| ?/>|></c>)"
+)
+_PLAIN_ROW = rb'<row r="\d+"(?: (?!hidden="[1t])[\w:]+="[^"<]*")*>(?>%b)*</row>' % _PLAIN_CELL
+_RUN = re.compile(rb"(?>%b){1,50}|(?>%b){4,16384}" % (_PLAIN_ROW, _PLAIN_CELL))
+_CELL_PARTS = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="(\d+)"|)(?: t="(?:n|(s))"|)><v>([^<]+)</v></c>')
+
+
+def _without_runs(xml: bytes) -> tuple[bytes, dict[str, bytes]]:
+    """A worksheet in which one empty cell stands for each run of plain cells or plain rows, and the runs by name.
+
+    An XML parser is slow to build elements, and nearly all of a large worksheet is plain. All the rest is left to it.
+    """
+    runs: dict[str, bytes] = {}
+
+    def stand_in(found: re.Match[bytes]) -> bytes:
+        run = found[0]
+        name = str(found.start())
+        runs[name] = run
+        # It takes the last one's place, from which a row or cell that gives none is counted.
+        tag = b"<row " if run.startswith(b"<row ") else b"<c "
+        last = run.rindex(tag)
+        opening = run[last : run.index(b'"', last + len(tag) + 3) + 1]
+        return (b'%b><c run="%b"/></row>' if tag == b"<row " else b'%b run="%b"/>') % (opening, name.encode())
+
+    return xml if b"<![CDATA[" in xml else _RUN.sub(stand_in, xml), runs
+
+
+def _put_run(contents: Contents, run: bytes, shared: list[str]) -> None:
+    parts = _CELL_PARTS.split(run)
+    letters, rows, looks, is_text, digits = (parts[start::6] for start in range(1, 6))
+    texts = [shared[int(position)] for position in compress(digits, is_text)]
+    if "" in texts:
+        is_kept = [not kind or shared[int(position)] for kind, position in zip(is_text, digits, strict=True)]
+        letters, rows, looks, is_text, digits = (list(compress(parts[start::6], is_kept)) for start in range(1, 6))
+    if not digits:
+        return
+    row_of = {row: int(row) - 1 for row in set(rows)}
+    column_of = {column: _column_number(column) for column in set(letters)}
+    look_of = {look: int(look or 0) for look in set(looks)}
+    contents.reach(max(row_of.values()), max(column_of.values()))
+    numbers = list(map(float, digits))
+    for place in compress(range(len(numbers)), is_text):
+        numbers[place] = math.nan
+    contents.rows.fromlist(list(map(row_of.__getitem__, rows)))
+    contents.columns.fromlist(list(map(column_of.__getitem__, letters)))
+    contents.look_of.fromlist(list(map(look_of.__getitem__, looks)))
+    contents.numbers.fromlist(numbers)
+    contents.texts += filter(None, texts)
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    from openpyxl.utils.cell import column_index_from_string
+
+    return column_index_from_string(letters.decode()) - 1
+
+
+def _xlsx_strings(part: Any) -> list[str]:
+    """The shared texts, without their phonetic guides. openpyxl's reader is slower, and drops every "x005F_"."""
+    strings = []
+    for _, item in ElementTree.iterparse(part):
+        if item.tag == f"{_SPREADSHEET}si":
+            pieces = [item, *item.findall(f"{_SPREADSHEET}r")]
+            strings.append(_unescaped("".join([piece.findtext(f"{_SPREADSHEET}t", "") for piece in pieces])))
+            item.clear()
+    return strings
+
+
+def _unescaped(text: str) -> str:
+    """Excel writes what XML cannot hold as _x000D_."""
+    if "_x" not in text:
+        return text
+    return re.sub(r"_x([0-9a-fA-F]{4})_", lambda code: chr(int(code[1], 16)), text).encode(errors="replace").decode()
 
 
 def _as_transitional(data: bytes) -> io.BytesIO:
@@ -356,7 +459,7 @@ def _every_table(book: Book, names: list[str], most_cells: int) -> dict[str, Con
         contents = book.read(name)
         if contents.share_of_numbers() >= _TABLE_SHARE / 5:  # A layer may be mostly gaps.
             tables[name] = contents
-            most_cells -= len(contents.lines) * contents.width
+            most_cells -= contents.height * contents.width
         if most_cells < 0:
             raise MemoryError
     return tables or {names[0]: book.read(names[0])}
@@ -364,7 +467,7 @@ def _every_table(book: Book, names: list[str], most_cells: int) -> dict[str, Con
 
 def _answer(data: bytes, wanted: str, most_cells: int) -> bytes:
     try:
-        return msgspec.json.encode(main(data, wanted, most_cells), enc_hook=list)
+        return msgspec.json.encode(main(data, wanted, most_cells), enc_hook=bytes)
     except MemoryError:
         return b'{"problem": "large"}'
     except PermissionError:
