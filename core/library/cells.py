@@ -59,6 +59,7 @@ def as_array(values: Any) -> NDArray[Any]:
     """An array of the same shape. Numbers and text that came packed stay so, and all else is Python's objects."""
     if not isinstance(values, list | tuple | np.ndarray | str | int | float):
         values = nw.from_native(as_native(values), series_only=True, pass_through=True)
+        values = _unwrapped(values)
     if isinstance(values, nw.Series):
         return _of_series(values)
     if isinstance(values, np.ma.MaskedArray):
@@ -83,7 +84,7 @@ def as_array(values: Any) -> NDArray[Any]:
 
 def as_numbers(values: Any) -> Floats:
     """An array of the same shape, with NaN for every kind of gap. Raises InputError for what is no number."""
-    entries = read_entries(as_array(values), lambda place, text: f"{NOT_NUMBERS} One is {text!r:.40}.")
+    entries = read_entries(as_array(values), lambda place, entry: f"{NOT_NUMBERS} One is {entry.text!r:.40}.")
     if entries.absent.any() or not np.isnan(entries.at_least).all():
         raise InputError(NOT_NUMBERS)
     return entries.values
@@ -102,10 +103,10 @@ def factorise(cells: NDArray[Any]) -> tuple[list[Hashable], Indices]:
     return list(seen), positions
 
 
-def read_entries(cells: NDArray[Any], holding: Callable[[int, str], str], takes_errors: bool = False) -> Entries:
+def read_entries(cells: NDArray[Any], refusal: Callable[[int, Text], str], takes_errors: bool = False) -> Entries:
     """Text is read as on the page, so it may be "$61k", "<5" or "does not exist".
 
-    For a cell that cannot be read, `holding` starts the message, given its position in `cells.flat` and its text.
+    For a cell that cannot be read, `refusal` gives the message from its position in `cells.flat` and its entry.
     """
     blank = Entries(np.nan, np.nan, np.uint8(0), np.nan, np.nan, False)  # type: ignore[arg-type]
     try:
@@ -129,7 +130,7 @@ def read_entries(cells: NDArray[Any], holding: Callable[[int, str], str], takes_
         elif entry == ABSENT:
             found.absent[place] = True
         elif entry:
-            raise InputError(f"{holding(int((positions == place).argmax()), entry.text)} {entry.reason}")
+            raise InputError(refusal(int((positions == place).argmax()), entry))
     return Entries._make(array[positions].reshape(cells.shape) for array in found)
 
 

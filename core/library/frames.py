@@ -115,7 +115,7 @@ class Frame:
     def entries(self, name: Hashable) -> Entries:
         """A column of values, which may have standard errors."""
         cells = self._array(self.position(name))
-        return read_entries(cells, lambda line, text: holding(name, text, line), takes_errors=True)
+        return read_entries(cells, lambda line, bad: f"{holding(name, bad.text, line)} {bad.reason}", takes_errors=True)
 
     def precisions(self, name: Hashable | None, noun: str) -> Floats:
         """A column of counts or of standard errors, with NaN where it is blank, or if there is no such column."""

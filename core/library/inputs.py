@@ -1,10 +1,11 @@
 """Read the arguments of `complete`: an array, a list of lists or a frame, with its labels and limits."""
 
 import operator
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
+from narwhals.dependencies import is_pandas_series
 from numpy.typing import NDArray
 
 from ..errors import InputError
@@ -60,17 +61,21 @@ def as_table(values: Any, rows: Any = None, columns: Any = None, unstored: str |
         values = as_dense(values, unstored)
     else:
         check_no_unstored(unstored)
+    if isinstance(values, Mapping):
+        indexes = [column.index for column in values.values() if is_pandas_series(column)]
+        if not all(index.equals(indexes[0]) for index in indexes):
+            raise InputError("The Series have different indexes. Align them first, with `pd.DataFrame(values)`.")
     if is_frame(values):
         return _of_frame(Frame(values), rows, columns)
     cells = as_array(values)
 
-    def held(place: int, text: str) -> str:
-        return f"{NOT_NUMBERS} The cell at {divmod(place, cells.shape[1])} holds {text!r:.40}."
+    def refusal(place: int, bad: Text) -> str:
+        return f"{NOT_NUMBERS} The cell at {divmod(place, cells.shape[1])} holds {bad.text!r:.40}. {bad.reason}"
 
     if cells.ndim != 2:
         as_numbers(cells)  # Rows of unequal length are told so.
         raise InputError(f"The values must have two dimensions, rows and columns, not {cells.ndim}.")
-    return Table(read_entries(cells, held), Layout(None, _keys("row", rows), _keys("column", columns)))
+    return Table(read_entries(cells, refusal), Layout(None, _keys("row", rows), _keys("column", columns)))
 
 
 def read_limits(entries: Entries, at_least: Any, at_most: Any) -> tuple[tuple[Indices, ...], Floats]:
@@ -121,12 +126,12 @@ def _of_frame(frame: Frame, rows: Any, columns: Any) -> Table:
     if places and not data:
         raise InputError(f"The frame has no column of numbers: {frame.names[-1]!r:.40} and any before it hold labels.")
 
-    def held(place: int, text: str) -> str:
+    def refusal(place: int, bad: Text) -> str:
         column, line = divmod(place, len(frame))
         hint = f"If it holds the row labels, pass rows={names[column]!r:.40}; else mend or drop it."
-        return f"{holding(names[column], text, line)} {hint}"
+        return f"{holding(names[column], bad.text, line)} {bad.reason} {hint}"
 
-    entries = Entries._make(array.T for array in read_entries(frame.cells(data).T, held))
+    entries = Entries._make(array.T for array in read_entries(frame.cells(data).T, refusal))
     index = header = None
     if frame.pandas is not None:
         index = frame.pandas.index.copy() if places or rows is None or rows is False else None

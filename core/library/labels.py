@@ -36,7 +36,7 @@ class LabelIndex:
         try:
             seen, arrivals = factorise(labels)
         except TypeError:
-            raise InputError(f"The {noun} labels hold lists or the like, which cannot be labels.") from None
+            raise _holds_lists(noun) from None
         if (is_missing := np.fromiter(map(_is_missing, seen), bool, len(seen))).any():
             places = np.flatnonzero(is_missing[arrivals])
             others = f", and so are {len(places) - 1:,} more" if len(places) > 1 else ""
@@ -66,6 +66,8 @@ class LabelIndex:
             return np.fromiter(map(self._positions.__getitem__, labels), np.intp)
         except KeyError as error:
             raise InputError(f"There is no {self._noun} labelled {error.args[0]!r}.") from None
+        except TypeError:
+            raise _holds_lists(self._noun) from None
 
 
 def as_label_array(labels: ArrayLike) -> NDArray[Any]:
@@ -83,6 +85,10 @@ def as_line(values: Any) -> NDArray[Any]:
     if len(frame.names) != 1:
         raise InputError(f"One column is needed, as in frame[name], not a frame of {len(frame.names):,}.")
     return as_array(frame.column(0))
+
+
+def _holds_lists(noun: str) -> InputError:
+    return InputError(f"The {noun} labels hold lists or the like, which cannot be labels.")
 
 
 def _is_missing(label: Hashable) -> bool:

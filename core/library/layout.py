@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, time, timedelta
+from decimal import Decimal
 from importlib import import_module
 from typing import Any, NamedTuple, Self
 
@@ -136,7 +138,7 @@ def _frame(columns: Sequence[Key], backend: str) -> Any:
 def _column(values: Any, backend: str) -> Any:
     """As the backend's frames take a column. Outside pandas, NaN becomes null."""
     if backend_of(values) == backend:
-        return values.array if backend == "pandas" else values
+        return getattr(values, "array", values) if backend == "pandas" else values  # Without its index.
     values = as_array(values)
     if backend == "pandas":
         return values.tolist() if values.dtype == object else values
@@ -146,8 +148,8 @@ def _column(values: Any, backend: str) -> Any:
         return (series.fill_nan(None) if values.dtype.kind == "f" else series).to_native()
     objects = [None if is_gap(value) else value for value in values.tolist()]
     kinds = {type(value) for value in objects if value is not None}
-    if len(kinds) == 1 and not kinds & {str, tuple}:
+    if len(kinds) == 1 and issubclass(kinds.pop(), int | float | Decimal | date | time | timedelta):
         return nw.new_series("", objects, backend=library).to_native()
-    # A column has one type, so labels of several become text.
+    # A column has one type, so labels of several, or of one that only pandas has, become text.
     texts = [value if value is None or isinstance(value, str) else label_text(value) for value in objects]
     return nw.new_series("", texts, nw.String, backend=library).to_native()

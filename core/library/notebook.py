@@ -18,7 +18,7 @@ _LONGEST_LABEL = 40
 _CELL = "padding:3px 9px;text-align:right;vertical-align:top;white-space:nowrap;font-variant-numeric:tabular-nums"
 _LABEL = "padding:3px 9px;text-align:left;vertical-align:top;white-space:nowrap"
 _ESTIMATE = "font-style:italic;background:rgba(80,130,255,.22)"
-_WEAK = "font-style:italic;background:rgba(80,130,255,.09);text-decoration:underline dotted"
+_WEAK = "font-style:italic;background:rgba(80,130,255,.09);text-decoration:underline dotted;text-underline-offset:3px"
 _SMALL = "font-size:.85em;font-style:normal;opacity:.8"
 
 

@@ -28,7 +28,7 @@ def read_triples(
     cells = as_line(values)
     if not row_array.shape == column_array.shape == cells.shape:
         raise InputError("The row labels, column labels and values must be three lists of equal length.")
-    entries = read_entries(cells, lambda place, text: f"The value at index {place} is {text!r:.40}.")
+    entries = read_entries(cells, lambda place, bad: f"The value at index {place} is {bad.text!r:.40}. {bad.reason}")
     is_confirmed = np.zeros(cells.shape, bool) if confirmed is None else as_numbers(confirmed) > 0
     if is_confirmed.shape != cells.shape:
         raise InputError("`confirmed` must be true or false for each of the values.")

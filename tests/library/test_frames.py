@@ -76,6 +76,7 @@ def test_a_typo_does_not_turn_a_column_into_labels():
     ("index", "columns"),
     [
         (None, None),
+        (pd.period_range("2026", periods=4, freq="M"), pd.interval_range(0, 3)),
         (pd.date_range("2026-01-01", periods=4, name="day", tz="UTC"), pd.Index([2021, 2019, 2020], name="year")),
         (pd.CategoricalIndex(["a", "a", None, "b"]), ["x", "x", "y"]),
         (
@@ -100,6 +101,7 @@ def test_an_array_gives_a_frame_of_any_kind_and_blanks_are_null():
         "2020": [1, 2, 3],
         "2021": [2, None, 4],
     }
+    assert complete([[1], [2]], pd.Categorical(["b", "a"])).to_frame().index.dtype == "category"
     changed = result.to_frame()
     changed.iloc[0, 0] = 9
     assert result.values[0, 0] == 1
@@ -238,6 +240,8 @@ def test_a_huge_sparse_matrix_is_never_made_dense():
         (lambda: complete([[1, "2 ± 1"]]), r"\(0, 1\)"),
         (lambda: complete([[1, 2]], unstored="gaps"), "for a SciPy sparse matrix"),
         (lambda: complete([[1, 2]]).to_frame("middle"), "no part 'middle'"),
+        (lambda: complete({"a": pd.Series([1, 2]), "b": pd.Series([1, 2], [1, 0])}), "different indexes"),
+        (lambda: fit(["a"], ["x"], [1]).predict("a", [{1}]), "lists or the like"),
         (lambda: fit(pl.DataFrame(LINES)), "three columns"),
         (lambda: fit(["a", "b"], ["x", "x"], [1, "many"]), "index 1 is 'many'"),
         (lambda: fit(sparse.coo_array(([1, 1], ([0, 0], [0, 0])))), "sum_duplicates"),
