@@ -6,13 +6,13 @@ The dense path holds every cell. The sparse path holds only the known ones, and 
 import hashlib
 import math
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from ..errors import InputError
 from .accuracy import Accuracy
-from .constraints.obey import obey
+from .constraints.obey import is_constrained, obey
 from .dense.fit import fit_dense
 from .foldin.prepare import with_row_model
 from .methods import METHODS, load_estimator
@@ -39,11 +39,17 @@ _FOR_RECORDS = "records.fit:fit_records"
 
 
 def estimate(
-    observations: Observations, settings: Settings, progress: Progress = no_progress, *, sparse: bool | None = None
+    observations: Observations,
+    settings: Settings,
+    progress: Progress = no_progress,
+    *,
+    sparse: bool | None = None,
+    with_ranges: bool = True,
 ) -> Model:
     """Fit a table. The same observations and settings always give the same model.
 
-    `progress` may raise to cancel the fit. `sparse` forces a path, so that the two can be compared.
+    `progress` may raise to cancel the fit. `sparse` forces a path, so that the two can be compared. Unless
+    `with_ranges`, a simple method may skip its cross-validation, and only the model's estimates can be used.
     """
     progress(0)
     observations.check_finite()
@@ -60,10 +66,13 @@ def estimate(
         observations = _as_plain(observations)
     with one_blas_thread(), may_need_torch(settings.method):
         if units_run_by_row(observations):
-            model: Model = TurnedModel.of(_fit(observations.transposed(), settings, progress, sparse, is_turned=True))
+            model: Model = TurnedModel.of(
+                _fit(observations.transposed(), settings, progress, sparse, with_ranges, is_turned=True)
+            )
         else:
-            model = _fit(observations, settings, progress, sparse)
-        model = with_row_model(model, observations)
+            model = _fit(observations, settings, progress, sparse, with_ranges)
+        if with_ranges:
+            model = with_row_model(model, observations)
     progress(1)
     remarks = [*unused, *model.notes, *notes.about_structure(observations, model.structure)]
     if model.accuracy.verdict == "too_few" and not model.is_sparse and model.structure.rows.fitted.any():
@@ -72,7 +81,12 @@ def estimate(
 
 
 def _fit(
-    observations: Observations, settings: Settings, progress: Progress, sparse: bool | None, is_turned: bool = False
+    observations: Observations,
+    settings: Settings,
+    progress: Progress,
+    sparse: bool | None,
+    with_ranges: bool,
+    is_turned: bool = False,
 ) -> Model:
     """The model of a table whose units, if they differ, run by column."""
     relations = Relations.of(observations, settings)
@@ -84,7 +98,8 @@ def _fit(
         trusted = suspects.left_out_of(trusted, cells)
         structure, cells = find_structure(trusted, settings, is_turned, relations)
 
-    fit = partial(_fit_trusted, settings=settings, sparse=sparse)
+    with_ranges = with_ranges or is_constrained(trusted, structure, relations, settings)
+    fit = partial(_fit_trusted, settings=settings, sparse=sparse, with_ranges=with_ranges)
     first = 0.5 if relations.totals or len(observations.limited) else 1  # They may call for a second fit.
     model = fit(trusted, structure, cells, stage(progress, 0, first))
     model = obey(model, observations, trusted, relations, settings, fit, stage(progress, first, 1), is_turned)
@@ -103,6 +118,7 @@ def _fit_trusted(
     progress: Progress,
     settings: Settings,
     sparse: bool | None,
+    with_ranges: bool,
 ) -> Model:
     """The model of a table in which every value is believed."""
     method = METHODS[settings.method]
@@ -117,7 +133,10 @@ def _fit_trusted(
     if has_facts:
         with_facts: Model = load_estimator("records.fit:fit_with_facts")(observations, structure, progress)
         return with_facts
-    return fit_dense(observations, structure, load_estimator(method.dense), settings, progress)
+    estimator = load_estimator(method.dense)
+    if not (with_ranges or method.adaptive):
+        estimator = partial(estimator, with_ranges=False)
+    return fit_dense(observations, structure, estimator, settings, progress)
 
 
 def beyond_simple_methods(observations: Observations) -> str:
@@ -178,6 +197,7 @@ def fingerprint(observations: Observations) -> str:
     return hashlib.sha256(f"{observations.digest()}{groups}".encode()).hexdigest()
 
 
+@cache
 def warm_up(method: str = "auto") -> None:
     """Fit a tiny table, so that the method's modules are loaded before its first real fit."""
     rows, columns = np.nonzero(~np.eye(4, dtype=bool))

@@ -80,6 +80,24 @@ def test_methods_tells_the_articles_story_and_a_bar_sets_the_rank(server, visit)
     expect(sheet.page.get_by_label("Rank", exact=True)).to_have_value("")
 
 
+def test_the_cards_of_methods_fill_in_and_nothing_moves(server, visit):
+    url = server.create(generated(60, 30))[0]
+    server.set(url, steps=10_000)  # The last card takes a while.
+    page = visit(url).settled().page
+    page.evaluate("""() => {
+        window.seen = [];
+        const top = (id) => document.getElementById(id).getBoundingClientRect().top;
+        const note = () => seen.push([document.querySelectorAll("svg.scatter").length, top("card-sgd"), top("inside")]);
+        new MutationObserver(() => document.getElementById("inside") && note())
+            .observe(document.getElementById("tab-body"), { childList: true, subtree: true });
+    }""")
+    page.get_by_role("tab", name="Methods").click()
+    expect(page.locator("svg.scatter")).to_have_count(4, timeout=60_000)
+    first, *_, last = page.evaluate("seen")
+    assert first[0] < last[0] == 4
+    assert first[1:] == last[1:]
+
+
 def test_a_link_to_a_version_explores_that_version(sheet, visit):
     open_tab(sheet, "Ranking")
     url = sheet.link("pinned")

@@ -4,8 +4,9 @@ import torch
 from pytest import approx
 
 from core import complete
-from core.estimate import Settings
+from core.estimate import Settings, estimate
 from core.estimate.baselines.sgd import descend
+from core.library.inputs import read_table
 
 SALARIES = np.array([[np.nan, 12000, 10000, 8000], [14000, 11000, np.nan, 7000], [13000, 10000, 8000, 6000]])
 GAPS = np.isnan(SALARIES)
@@ -55,6 +56,19 @@ def test_sgd_leaves_torch_and_numpy_as_it_found_them():
 
     with torch.no_grad():
         before = state()
-        result = complete(SALARIES, method="sgd")
+        model = estimate(read_table(SALARIES, None, None), Settings("sgd"), sparse=True)
         assert state() == before
-    assert result.values[GAPS] == approx([15000, 9000], rel=0.02)
+    assert model.predict(*np.nonzero(GAPS)).values == approx([15000, 9000], rel=0.02)
+
+
+@pytest.mark.parametrize("method", ["average", "svd", "sgd"])
+@pytest.mark.parametrize("has_total", [False, True])
+def test_estimates_are_the_same_without_ranges(salaries, method, has_total):
+    truth, given = salaries()
+    last = truth.sum(0) if has_total else np.full(12, np.nan)
+    observations = read_table(np.vstack([given, last]), [*"abcdefghijklmnopqrstuvwxy", "Total"], None)
+    gaps = np.nonzero(np.isnan(observations.triplets().to_dense()))
+    whole = estimate(observations, Settings(method))
+    assert whole.total_rows.any() == has_total
+    quick = estimate(observations, Settings(method), with_ranges=False)
+    assert quick.predict(*gaps).values == approx(whole.predict(*gaps).values, rel=1e-5, nan_ok=True)

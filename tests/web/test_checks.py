@@ -84,4 +84,4 @@ def test_methods_gives_the_figure_of_the_summary(server, units):
     summary = re.search(r"like the known cells, estimates are typically off by ([\d,%]+)", words(server.http.get(url)))
     methods = finished(server, f"{url}/methods")
     assert texts(methods, r"Typically off by</small><b>([^<]+)")[0] == summary[1]
-    assert "<b>In the test</b> is the error on the same 111 entered cells" in methods
+    assert methods.count(">111 cells<") == 4

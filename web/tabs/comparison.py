@@ -75,17 +75,25 @@ def _points_and_errors(sheet: Exploration, trial: insights.Trial) -> tuple[Float
     return points[:, :_MOST_POINTS].astype(float), errors
 
 
-def svd_against_sgd(sheet: Exploration, trials: dict[str, insights.Trial]) -> dict[str, Any] | None:
-    """How far `svd` and `sgd` stray from the overall mean in the table's own gaps, and where they differ most."""
-    if not {"svd", "sgd", "auto"} <= trials.keys() or sheet.insights.mixed_units:
+def svd_against_sgd(sheet: Exploration, trials: dict[str, insights.Trial], is_pending: bool) -> dict[str, Any] | None:
+    """How far `svd` and `sgd` stray from the overall mean in the table's own gaps, and where they differ most.
+
+    While trials are pending it has blanks for the figures, so that the tab keeps its layout.
+    """
+    cells = sheet.insights.trusted
+    gap_count = np.count_nonzero(cells.rows.count) * np.count_nonzero(cells.columns.count) - len(cells)
+    if sheet.insights.mixed_units or not gap_count:
         return None
+    mean = float(cells.values.mean())
+    style = sheets.overall_style(sheet.table)
+    if not {"svd", "sgd", "auto"} <= trials.keys():
+        blanks = [(None, "…", ["…"] * 3)] * min(int(gap_count), _GAPS_SHOWN)
+        return {"mean": style.roughly(mean, 3), "strays": ["…"] * 2, "gaps": blanks} if is_pending else None
     svd = trials["svd"]
     sgd = trials["sgd"]
     auto = trials["auto"]
     if not 0 < len(svd.gaps) == len(sgd.gaps) == len(auto.gaps):
         return None
-    mean = float(sheet.insights.trusted.values.mean())
-    style = sheets.overall_style(sheet.table)
     gaps = []
     for gap in np.argsort(-np.abs(svd.at_gaps - sgd.at_gaps))[:_GAPS_SHOWN]:
         key = sheet.key(svd.gaps[gap])

@@ -109,12 +109,22 @@ class Exploration:
         return sheets.Block(self.table, self.fit.estimates, key[:1], key[1:]).cells[0][0]
 
     def analysis(
-        self, name: Hashable, depends_on: Hashable, function: Callable[..., T], *arguments: Any, wait: float = 0
+        self,
+        name: Hashable,
+        depends_on: Hashable,
+        function: Callable[..., T],
+        *arguments: Any,
+        wait: float = 0,
+        work: float = 1,
     ) -> jobs.Analysis[T]:
-        """Slow work, in a worker. It is redone when the table's content or `depends_on` changes."""
+        """Slow work, in a worker. It is redone when the table's content or `depends_on` changes.
+
+        `work` is how long it takes beside a trial of the default method. Less of it goes to a pool that is quicker.
+        """
         # A large table's insights may read an earlier fit, and what comes of that must never reach a viewer.
         earlier_fit = self.fit.estimates.key if self.table.is_large and self.fit.running and self.fit.estimates else ""
-        call = jobs.Call((name, self.task.content_key, depends_on, earlier_fit), function, arguments, self.task.cells)
+        key = (name, self.task.content_key, depends_on, earlier_fit)
+        call = jobs.Call(key, function, arguments, round(work * self.task.cells))
         return services().fits.analyse(visit().sheet.id, (visit().variant, name), call, wait)
 
 

@@ -10,7 +10,8 @@ from . import comparison, workings
 from .exploration import Exploration, chosen
 
 blueprint = Blueprint("methods", __name__)
-_CHEAPEST_FIRST = ("average", "svd", "auto", "sgd")
+_WORK = {"average": 0.03, "svd": 0.03, "auto": 1, "sgd": 1}  # Beside that of `auto`. The cheapest comes first.
+_WAIT_SECONDS = 0.12  # For the next card.
 
 
 @blueprint.get("/methods")
@@ -51,19 +52,26 @@ def show() -> str:
 
 
 def _tried(sheet: Exploration, inside: str) -> dict[str, Any]:
-    """Each part is shown as it arrives. The settings never wait for them."""
-    settings = {method: replace(sheet.table.settings, method=method).for_fit() for method in _CHEAPEST_FIRST}
-    trial_jobs: dict[str, jobs.Analysis[insights.Trial]] = {
-        method: sheet.analysis(("trial", method), wanted, insights.trial, sheet.task.observations, wanted)
-        for method, wanted in settings.items()
-    }
+    """Each part is shown as it arrives. The settings wait only a moment for the next."""
+    settings = {method: replace(sheet.table.settings, method=method).for_fit() for method in _WORK}
+
+    def job_of(method: str, wait: float = 0) -> jobs.Analysis[insights.Trial]:
+        arguments = (sheet.task.observations, settings[method])
+        return sheet.analysis(
+            ("trial", method), settings[method], insights.trial, *arguments, wait=wait, work=_WORK[method]
+        )
+
+    trial_jobs = {method: job_of(method) for method in settings}
     if not sheet.is_current:
         return {"jobs": trial_jobs, "inside_job": jobs.Analysis(progress=sheet.fit.progress, error=sheet.fit.error)}
+    if unfinished := [method for method, job in trial_jobs.items() if job.progress is not None]:
+        trial_jobs |= {method: job_of(method, _WAIT_SECONDS * (method == unfinished[0])) for method in unfinished}
     trials = {method: job.result for method, job in trial_jobs.items() if job.result}
+    is_pending = any(job.progress is not None for job in trial_jobs.values())
     tried = {
         "jobs": trial_jobs,
         "cards": comparison.cards(sheet, trials),
-        "story": comparison.svd_against_sgd(sheet, trials),
+        "story": comparison.svd_against_sgd(sheet, trials, is_pending),
     }
     if not len(sheet.insights.trusted):
         return tried

@@ -16,7 +16,7 @@ _CURVE_POINTS = 150
 def of_svd(sheet: Exploration, settings: estimate.Settings) -> dict[str, Any]:
     """The template's context for the singular values."""
     found = sheet.insights
-    job = sheet.analysis("singular values", None, insights.singular_values, found.trusted, found.mixed_units)
+    job = sheet.analysis("singular values", None, insights.singular_values, found.trusted, found.mixed_units, work=0.03)
     if job.result is None:
         return {"inside_job": job}
     values = np.where(job.result > 1e-9 * job.result[0], job.result, 0)

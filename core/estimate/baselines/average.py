@@ -15,7 +15,7 @@ from .ranges import FactorPair, cross_validated, fit_twice
 _ROUNDS = 40
 
 
-def fit_dense(matrix: Matrix, settings: Settings, progress: Progress) -> CellEstimates:
+def fit_dense(matrix: Matrix, settings: Settings, progress: Progress, with_ranges: bool = True) -> CellEstimates:
     """Estimate every cell of a matrix."""
 
     def fill(stack: Floats) -> Floats:
@@ -23,7 +23,7 @@ def fit_dense(matrix: Matrix, settings: Settings, progress: Progress) -> CellEst
         row_effects, column_effects = fit_effects(stack - means, _ROUNDS, progress=progress)
         return means + row_effects[:, :, None] + column_effects[:, None]
 
-    return cross_validated(matrix, fill)
+    return cross_validated(matrix, fill, with_ranges)
 
 
 def fit_sparse(training: TrainingSet, settings: Settings, progress: Progress) -> FactorFits:

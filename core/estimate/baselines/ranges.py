@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..dense.matrix import CellEstimates, Matrix
-from ..numerics.arrays import Flags, Floats, nan_mean, positive_sd
+from ..numerics.arrays import Flags, Floats, median, nan_mean, positive_sd
 from ..numerics.runtime import Progress, stage
 from ..numerics.triplets import Grouping, Triplets
 from ..sparse.factors import FactorFits, FactorModel, LineFactors, TrainingSet
@@ -18,16 +18,21 @@ _NOISE_SHRINKAGE = 6  # A line's own errors count as much as the table's once it
 FactorPair = tuple[Floats, Floats]  # (1 + rank, rows) and (1 + rank, columns), the effects first
 
 
-def cross_validated(matrix: Matrix, fill: Callable[[Floats], Floats]) -> CellEstimates:
+def cross_validated(matrix: Matrix, fill: Callable[[Floats], Floats], with_ranges: bool) -> CellEstimates:
     """Run `fill` on the matrix and on 3 to 20 folds of it, all in one stack.
 
-    `fill` takes (tables, rows, columns) with NaN for gaps, and estimates every cell.
+    `fill` takes (tables, rows, columns) with NaN for gaps, and estimates every cell. Unless `with_ranges`, there are no
+    folds: the estimates of the gaps are the same, and nothing else in the result means anything.
     """
     values = matrix.values
     known = matrix.known
     count = int(known.sum())
     centre = nan_mean(values) if matrix.mixed_units else np.zeros(1)
     unit = positive_sd(values) if matrix.mixed_units else np.ones(1)
+
+    if not with_ranges:
+        estimates = centre + unit * fill((values - centre)[None] / unit)[0]
+        return CellEstimates(estimates, estimates, estimates, np.zeros(values.shape))
 
     folds = min(count, int(np.clip(20_000 // values.size, 3, 20)))
     fold = np.zeros(values.shape, np.intp)  # The table of the stack that hides each cell. Table 0 hides nothing.
@@ -41,13 +46,14 @@ def cross_validated(matrix: Matrix, fill: Callable[[Floats], Floats]) -> CellEst
     scale = unit * _error_scale(errors / unit, known)
     scaled_errors = np.sort((errors / scale)[known])
     half_width = scale * scaled_errors[min(int(0.9 * (count + 1)), count - 1)] * (1 + 3 / count)
-    return CellEstimates(estimates, estimates - half_width, estimates + half_width, scale * np.median(scaled_errors))
+    return CellEstimates(estimates, estimates - half_width, estimates + half_width, scale * median(scaled_errors))
 
 
 def _error_scale(errors: Floats, known: Flags) -> Floats:
     """Each cell's likely error up to one factor, from the other errors in its row and column and how few they are."""
-    overall = np.nanmean(errors) + 1e-15
-    relative = np.nan_to_num(errors) / overall
+    errors = np.fmax(errors, 0)  # A gap has none.
+    overall = errors.sum() / known.sum() + 1e-15
+    relative = errors / overall
     scale = np.full(errors.shape, overall)
     for axis in (0, 1):
         others = known.sum(axis, keepdims=True) - known

@@ -22,7 +22,7 @@ _ROUNDS = 10
 _OVERSAMPLING = 10
 
 
-def fit_dense(matrix: Matrix, settings: Settings, progress: Progress) -> CellEstimates:
+def fit_dense(matrix: Matrix, settings: Settings, progress: Progress, with_ranges: bool = True) -> CellEstimates:
     """Estimate every cell of a matrix."""
 
     def fill(stack: Floats) -> Floats:
@@ -32,12 +32,13 @@ def fit_dense(matrix: Matrix, settings: Settings, progress: Progress) -> CellEst
             estimates[done] = _truncated(mean_filled(table), int(settings.in_force("rank")))
         return estimates
 
-    return cross_validated(matrix, fill)
+    return cross_validated(matrix, fill, with_ranges)
 
 
 def mean_filled(table: Floats) -> Floats:
     """(rows, columns) with the overall mean in place of NaN."""
-    return np.where(np.isnan(table), np.nanmean(table), table)
+    is_gap = np.isnan(table)
+    return np.where(is_gap, table[~is_gap].mean(), table)
 
 
 def _truncated(table: Floats, rank: int) -> Floats:

@@ -15,11 +15,25 @@ from ..observations import Observations
 from ..settings import Settings
 from ..structure import Structure, find_structure, notes
 from ..structure.relations import Relations
-from ..structure.shapes import find_orders
+from ..structure.shapes import Order, find_orders
 from .limits import censor
 from .revision import revise
 
 Fit = Callable[[Observations, Structure, Triplets, Progress], Model]
+
+
+def is_constrained(trusted: Observations, structure: Structure, relations: Relations, settings: Settings) -> bool:
+    """Whether `obey` has anything to do. If so, the estimates depend on the method's ranges too."""
+    return _has_ties(trusted, relations) or bool(_orders(trusted, structure, relations, settings))
+
+
+def _has_ties(trusted: Observations, relations: Relations) -> bool:
+    return bool(relations.totals or relations.products or relations.shares or relations.pairing or len(trusted.limited))
+
+
+def _orders(trusted: Observations, structure: Structure, relations: Relations, settings: Settings) -> list[Order]:
+    is_symmetric = relations.pairing and relations.pairing.is_symmetric
+    return [] if settings.shape == "none" or is_symmetric else find_orders(trusted, structure)
 
 
 def obey(
@@ -38,8 +52,8 @@ def obey(
     """
     pairing = relations.pairing
     is_symmetric = bool(pairing and pairing.is_symmetric)
-    orders = [] if settings.shape == "none" or is_symmetric else find_orders(trusted, model.structure)
-    if not (relations.totals or relations.products or relations.shares or pairing or orders or len(trusted.limited)):
+    orders = _orders(trusted, model.structure, relations, settings)
+    if not (orders or _has_ties(trusted, relations)):
         return model
 
     first = model

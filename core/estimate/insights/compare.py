@@ -59,7 +59,7 @@ def trial(observations: Observations, settings: Settings, progress: Progress) ->
     estimates = np.full(count, np.nan)
     for done, fold in enumerate(folds, 1):
         rest = observations.without(fold)
-        refit = estimate(rest, settings, stage(progress, done * share, (done + 1) * share))
+        refit = estimate(rest, settings, stage(progress, done * share, (done + 1) * share), with_ranges=False)
         estimates[fold] = refit.predict(*cells[fold].T).values
     counts = ~np.isnan(estimates) & ~model.structure.in_total(*cells.T) & ~model.suspect_cells.find(*cells.T)[0]
     tested = order[counts[order]]

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..baselines.sgd import descend
 from ..baselines.svd import mean_filled
 from ..numerics.arrays import Floats, nan_mean, positive_sd
-from ..numerics.runtime import Progress, may_need_torch
+from ..numerics.runtime import Progress, one_blas_thread
 from ..numerics.triplets import Triplets
 from ..settings import Settings
 
@@ -35,10 +36,8 @@ def singular_values(cells: Triplets, mixed_units: bool, progress: Progress) -> F
 
 def learning(cells: Triplets, mixed_units: bool, settings: Settings, progress: Progress) -> Learning:
     """Run `sgd`, and keep its loss curve and its vectors."""
-    with may_need_torch("sgd"):
-        from ..baselines.sgd import descend
-
-    descent = descend(_as_fitted(cells, mixed_units)[None], settings, progress)
+    with one_blas_thread():
+        descent = descend(_as_fitted(cells, mixed_units)[None], settings, progress)
     vectors = np.full((sum(cells.shape), descent.parameters.shape[1]), np.nan)
     vectors[np.concatenate([cells.rows.count, cells.columns.count]) > 0] = descent.parameters
     return Learning(descent.losses, vectors[: cells.rows.length], vectors[cells.rows.length :])

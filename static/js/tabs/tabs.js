@@ -9,7 +9,7 @@ import { startControls } from "./controls.js";
 import { drawPlot, loadPlotly, showPlot, startPlot } from "../heatmap/main.js";
 
 const SETTLE_MS = 120; // The grid comes first: drawing would hold up the next keystroke.
-const PENDING_MS = 350;
+const PENDING_MS = [20, 350]; // Work is asked after ever less often, from the first to the second.
 const RETRY_MS = 3000;
 const FOLLOW_SELECTION = ["why", "ranking", "checks"];
 
@@ -19,6 +19,7 @@ const named = (name) => tabs.find((tab) => tab.dataset.tab === name);
 let current = named(remembered("tab")) ?? tabs[0];
 let asked;
 let timer;
+let pendingSince; // When the tab began to wait for work.
 let sought; // A selector for what to scroll to, once the tab has come.
 
 function question() {
@@ -43,10 +44,16 @@ const load = oneAtATime(async () => {
     return loadSoon(RETRY_MS);
   }
   if (sought) $(sought)?.scrollIntoView();
-  if (answer.text.includes("data-pending>")) loadSoon(document.hidden ? RETRY_MS : PENDING_MS);
-  else sought = undefined;
+  if (answer.text.includes("data-pending>")) loadSoon(document.hidden ? RETRY_MS : pendingDelay());
+  else sought = pendingSince = undefined;
   if (panel.ariaBusy !== "true") await drawPlot($("#figure"));
 });
+
+function pendingDelay() {
+  const [least, most] = PENDING_MS;
+  pendingSince ??= performance.now();
+  return Math.min(least + (performance.now() - pendingSince) / 5, most);
+}
 
 function loadSoon(delay = SETTLE_MS) {
   clearTimeout(timer);
@@ -77,6 +84,7 @@ function open(tab) {
   panel.setAttribute("aria-labelledby", tab.id);
   remember("tab", tab === tabs[0] ? "" : tab.dataset.tab, { isStep });
   body.replaceChildren();
+  pendingSince = undefined;
   showPlot(tab === tabs[0]);
   load();
 }
