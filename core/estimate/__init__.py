@@ -21,7 +21,7 @@ from .accuracy import Accuracy
 from .methods import DEFAULTS, METHODS
 from .model import Model, Prediction
 from .observations import Dimension, Observations
-from .pipeline import MAX_CELLS, VERSION, beyond_simple_methods, estimate, fingerprint, warm_up
+from .pipeline import MAX_CELLS, VERSION, beyond_simple_methods, estimate, estimate_samples, fingerprint, warm_up
 from .records.model import RecordsModel
 from .settings import SHAPES, TOTALS, Settings
 from .structure import DERIVATIONS, REASONS, WEAKNESSES, Reason
@@ -46,6 +46,7 @@ __all__ = [
     "Settings",
     "beyond_simple_methods",
     "estimate",
+    "estimate_samples",
     "fingerprint",
     "warm_up",
 ]

@@ -15,8 +15,10 @@ from .accuracy import Accuracy
 from .constraints.obey import is_constrained, obey
 from .dense.fit import fit_dense
 from .foldin.prepare import with_row_model
+from .foldin.samples import fit_keeping_ensemble, suits_ensemble
 from .methods import METHODS, load_estimator
 from .model import BlankModel, Model
+from .numerics.arrays import Floats, Indices
 from .numerics.runtime import Progress, may_need_torch, no_progress, one_blas_thread, stage
 from .numerics.triplets import SIDES, Triplets
 from .observations import Dimension, Observations
@@ -31,7 +33,7 @@ from .structure.totals import MOST_VALUES_FOR_RUNS, find_totals
 from .structure.units import units_run_by_row
 from .turned import TurnedModel
 
-VERSION = 19  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
+VERSION = 20  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
 MAX_CELLS = 2_000_000  # Rows times columns, on the dense path.
 RATINGS_CELLS = 200_000  # From this size, and this many values, ratings are fitted as well sparsely as densely.
 RATINGS_VALUES = 10_000
@@ -80,6 +82,21 @@ def estimate(
     return replace(model, notes=tuple(remarks))
 
 
+def estimate_samples(observations: Observations, mixed_units: bool) -> Model:
+    """Fit a table whose rows are unnamed samples, for the sake of folding in more of them. No line is a total.
+
+    Where it can, the model keeps the ensemble. That estimates a new row as well as a refit, but cannot be stored.
+    """
+    observations.check_finite()
+    settings = Settings()
+    with one_blas_thread(), may_need_torch(settings.method):
+        trusted, structure, cells, *_ = _without_typos(observations, settings, mixed_units, Relations([], [], None))
+        if len(cells) and not suits_sparse(structure, cells, settings) and suits_ensemble(structure):
+            return fit_keeping_ensemble(trusted, structure, _with_signs(settings, structure))
+        model = _fit_trusted(trusted, structure, cells, no_progress, settings, sparse=None, with_ranges=True)
+        return with_row_model(model, trusted)
+
+
 def _fit(
     observations: Observations,
     settings: Settings,
@@ -90,14 +107,7 @@ def _fit(
 ) -> Model:
     """The model of a table whose units, if they differ, run by column."""
     relations = Relations.of(observations, settings)
-    trusted = relations.to_fit(observations)
-    structure, cells = find_structure(trusted, settings, is_turned, relations)
-    suspects = find_suspects(trusted, cells, structure)
-    positions = np.column_stack([trusted.row_codes[suspects.indices], trusted.column_codes[suspects.indices]])
-    if len(positions):  # A typo may have hidden some structure, such as the top of a rating scale.
-        trusted = suspects.left_out_of(trusted, cells)
-        structure, cells = find_structure(trusted, settings, is_turned, relations)
-
+    trusted, structure, cells, positions, expected = _without_typos(observations, settings, is_turned, relations)
     with_ranges = with_ranges or is_constrained(trusted, structure, relations, settings)
     fit = partial(_fit_trusted, settings=settings, sparse=sparse, with_ranges=with_ranges)
     first = 0.5 if relations.totals or len(observations.limited) else 1  # They may call for a second fit.
@@ -106,9 +116,23 @@ def _fit(
     if not len(positions):
         return model
     estimates = model.predict(*positions.T).values
-    implied = np.where(np.isnan(estimates), suspects.expected, estimates)
+    implied = np.where(np.isnan(estimates), expected, estimates)
     is_entered, _ = observations.cells.find(*positions.T)  # A typo's mirror image is left out with it.
     return replace(model, suspects=positions[is_entered], implied=implied[is_entered])
+
+
+def _without_typos(
+    observations: Observations, settings: Settings, mixed_units: bool, relations: Relations
+) -> tuple[Observations, Structure, Triplets, Indices, Floats]:
+    """The observations to fit, their structure and cells; and where the likely typos are, with what belongs there."""
+    trusted = relations.to_fit(observations)
+    structure, cells = find_structure(trusted, settings, mixed_units, relations)
+    suspects = find_suspects(trusted, cells, structure)
+    positions = np.column_stack([trusted.row_codes[suspects.indices], trusted.column_codes[suspects.indices]])
+    if len(positions):  # A typo may have hidden some structure, such as the top of a rating scale.
+        trusted = suspects.left_out_of(trusted, cells)
+        structure, cells = find_structure(trusted, settings, mixed_units, relations)
+    return trusted, structure, cells, positions, suspects.expected
 
 
 def _fit_trusted(
@@ -124,8 +148,7 @@ def _fit_trusted(
     method = METHODS[settings.method]
     if not len(cells):
         return _blank_model(observations, structure)
-    if settings.lower is None and np.isneginf(structure.bounds.lower).all():  # The method is to assume no sign either.
-        settings = replace(settings, lower=-np.inf)
+    settings = _with_signs(settings, structure)
     has_facts = method.adaptive and bool(observations.rows.facts or observations.columns.facts)
     if suits_sparse(structure, cells, settings) if sparse is None else sparse:
         model = fit_sparse(observations, structure, cells, load_estimator(method.sparse), settings, progress)
@@ -137,6 +160,12 @@ def _fit_trusted(
     if not (with_ranges or method.adaptive):
         estimator = partial(estimator, with_ranges=False)
     return fit_dense(observations, structure, estimator, settings, progress)
+
+
+def _with_signs(settings: Settings, structure: Structure) -> Settings:
+    """Where the table implies no lower bound, the method is to assume no sign either."""
+    is_unbounded = settings.lower is None and np.isneginf(structure.bounds.lower).all()
+    return replace(settings, lower=-np.inf) if is_unbounded else settings
 
 
 def beyond_simple_methods(observations: Observations) -> str:

@@ -92,7 +92,7 @@ class Frame:
             block = self.pandas.iloc[:, positions]
             if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in block.dtypes):
                 return np.asarray(block, float)
-        columns = [self._array(position) for position in positions]
+        columns = [self.array(position) for position in positions]
         is_numeric = all(column.dtype.kind in "biuf" for column in columns)
         cells = np.empty((len(self), len(columns)), float if is_numeric else object)
         for place, column in enumerate(columns):
@@ -101,7 +101,7 @@ class Frame:
 
     def labels(self, name: Hashable) -> Labels:
         """A column as texts. Values that are written alike, as 2019 and 2019.0 are, are one label."""
-        column = self._array(self.position(name))
+        column = self.array(self.position(name))
         try:
             distinct, arrivals = factorise(column)
         except TypeError:
@@ -114,7 +114,7 @@ class Frame:
 
     def entries(self, name: Hashable) -> Entries:
         """A column of values, which may have standard errors."""
-        cells = self._array(self.position(name))
+        cells = self.array(self.position(name))
         return read_entries(cells, lambda line, bad: f"{holding(name, bad.text, line)} {bad.reason}", takes_errors=True)
 
     def precisions(self, name: Hashable | None, noun: str) -> Floats:
@@ -126,7 +126,8 @@ class Frame:
             raise InputError(f"{holding(name, numbers[bad][0], bad)} A {noun} is a finite number of at least 0.")
         return numbers
 
-    def _array(self, position: int) -> NDArray[Any]:
+    def array(self, position: int) -> NDArray[Any]:
+        """A column's cells (lines,), with None or NaN for each kind of gap."""
         column = as_array(self.column(position))
         if column.ndim != 1:
             raise _holds_lists(self.names[position])

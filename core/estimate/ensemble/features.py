@@ -4,11 +4,13 @@ Distances are in the blend's scale at the gap, and are squashed so that one wild
 name. The trained weights store the names, so a feature that is added, moved or renamed is noticed when they are loaded.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from ..numerics.arrays import Floats, Indices, Singles
+from ..numerics.arrays import Floats, Indices, column_extremes
 from ..numerics.triplets import Grouping, Triplets
 from ..structure.blocks import connected_blocks
 from .members.interpolation import Interpolator
@@ -42,83 +44,87 @@ class NetworkInput(NamedTuple):
     """
 
     feature_names: tuple[str, ...]
-    features: Singles  # (gaps, features)
-    candidates: Singles  # (gaps, candidates): how far each lies from the blend, in its scale
-    log_prior: Singles  # (gaps, candidates): the log of each one's share by stacking alone
+    constants: Floats  # (features,): those that all gaps of the table share, and 0 for the others
+    varying: Indices  # Which the others are,
+    features: Floats  # and their values (varying, gaps).
+    candidates: Floats  # (candidates, gaps): how far each lies from the blend, in its scale
+    log_prior: Floats  # (candidates, gaps): the log of each one's share by stacking alone
     blend: Floats  # (gaps,), in the matrix's units
     scale: Floats
+
+    def every_feature(self) -> Floats:
+        """(features, gaps)."""
+        features = self.constants[:, None].repeat(len(self.blend), 1)
+        features[self.varying] = self.features
+        return features
 
 
 class FeatureBuilder:
     """Stacks the members, and sums up how they did on the known cells: overall, by row and by column."""
 
     def __init__(self, stack: MemberStack) -> None:
+        learned = stack.members.first.learned
         self.stack = stack
-        self._weights = fit_weights(stack)
+        self._weights = learned("stacking weights", lambda: fit_weights(stack))
         self._unit = np.broadcast_to(stack.unit, stack.anchor.shape)
-        self._errors = _KnownErrors(stack, self._weights)
-        self._column_values = _ColumnValues(self._errors.cells)
-        self._blocks = connected_blocks(self._errors.cells)
-        self._of_table = self._errors.of_table | _describe_members(stack)
+        self._errors = errors = _KnownErrors(stack, self._weights)
+        self._column_values = learned("column values", lambda: _ColumnValues(errors.cells))
+        self._blocks = None if stack.members.first.is_new else connected_blocks(errors.cells)
+        self._of_table = learned("table's features", lambda: errors.describe_table() | _describe_members(stack))
 
     def leave_one_out(self) -> tuple[Floats, Floats]:
         """An estimate and a scale for each known cell, in the matrix's units, from the more cautious members."""
         stack = self.stack
-        known = stack.members.matrix.known
-        cautious = self._weights.weights * ~np.isin(stack.slots, _OVERFITTED_SLOTS)[:, None]
-        offset, scale = self._weights._replace(weights=cautious).blend_known(stack)
-        return (stack.anchor[known] + offset) * self._unit[known], scale * self._unit[known]
+        is_cautious = np.array([[slot not in _OVERFITTED_SLOTS] for slot in stack.slots])
+        offset, scale = self._weights._replace(weights=self._weights.weights * is_cautious).blend_known(stack)
+        unit = self._unit[stack.members.matrix.known]
+        return (stack.anchor.take(stack.known) + offset) * unit, scale * unit
 
-    def relative_scales(self, rows: Indices, columns: Indices) -> Singles:
+    def relative_scales(self, rows: Indices, columns: Indices) -> Floats:
         """The blend's scale at some cells, in units that compare across columns."""
-        return self._weights.blend(self.stack.offsets[:, rows, columns], self.stack.sds[:, rows, columns]).scale
+        return self._weights.blend(*self.stack.at(rows * self._unit.shape[1] + columns)).scale
 
     def describe(self, rows: Indices, columns: Indices) -> NetworkInput:
         """The network's input for the gaps at `rows` and `columns`, each (gaps,)."""
         stack = self.stack
-        offsets = stack.offsets[:, rows, columns]
-        sds = stack.sds[:, rows, columns]
+        errors = self._errors
+        cells = rows * self._unit.shape[1] + columns
+        offsets, sds = stack.at(cells)
         blend = self._weights.blend(offsets, sds)
-        estimate = stack.anchor[rows, columns] + blend.offset
+        estimate = stack.anchor.take(cells) + blend.offset
         nearest, repeats = self._column_values.around(columns, estimate)
-        held = (np.vstack([self._errors.column_extremes[:, columns], nearest]) - estimate) / blend.scale
+        held = (np.vstack([errors.column_extremes.take(columns, 1), nearest]) - estimate) / blend.scale
 
-        candidates = np.zeros((len(SLOT_NAMES) + len(held), len(rows)), np.float32)
-        candidates[stack.slots] = ((offsets - blend.offset) / blend.scale).clip(-_FARTHEST, _FARTHEST)
+        candidates = np.zeros((len(SLOT_NAMES) + len(held), len(rows)), offsets.dtype)
+        candidates[stack.slots] = distances = ((offsets - blend.offset) / blend.scale).clip(-_FARTHEST, _FARTHEST)
         candidates[len(SLOT_NAMES) :] = held.clip(-_FARTHEST, _FARTHEST)
         log_prior = np.full_like(candidates, _NEVER)
         log_prior[stack.slots] = np.log(blend.shares + 0.03)
         log_prior[len(SLOT_NAMES) :] = np.where(np.abs(held) < _FARTHEST, -6, _NEVER)
         log_prior[-2:] += np.log(repeats)
 
-        distances = candidates[stack.slots]
         of_slots = {
             "distance": np.arcsinh(distances),
             "relative sd": np.log(self._weights.calibration * sds / blend.scale).clip(-3, 3),
             "share": 2 * np.sqrt(blend.shares),
-            "excess error in table": self._errors.excess_in_table,
-            "excess error in row": self._errors.excess_by_row[:, rows],
-            "excess error in column": self._errors.excess_by_column[:, columns],
+            "excess error in table": errors.excess_in_table,
+            "excess error in row": errors.excess_by_row.take(rows, 1),
+            "excess error in column": errors.excess_by_column.take(columns, 1),
         }
         others = self._describe_gaps(rows, columns, blend, estimate, distances)
-        others |= _describe_held(held, repeats, self._errors.cells.columns.count[columns]) | self._of_table
-        names = (*(f"{slot}: {name}" for name in of_slots for slot in SLOT_NAMES), *others)
-        features = np.zeros((len(names), len(rows)), np.float32)
-        for group, values in enumerate(of_slots.values()):
-            features[group * len(SLOT_NAMES) + np.array(stack.slots)] = values
-        for feature, values in enumerate(others.values(), len(of_slots) * len(SLOT_NAMES)):
-            features[feature] = values
+        others |= _describe_held(held, repeats, stack.members.first.in_column[columns]) | self._of_table
         unit = self._unit[rows, columns]
-        return NetworkInput(names, features.T, candidates.T, log_prior.T, estimate * unit, blend.scale * unit)
+        arranged = _arranged(of_slots, stack.slots, others, offsets.dtype)
+        return NetworkInput(*arranged, candidates, log_prior, estimate * unit, blend.scale * unit)
 
     def _describe_gaps(
-        self, rows: Indices, columns: Indices, blend: Blend, estimate: Floats, distances: Singles
+        self, rows: Indices, columns: Indices, blend: Blend, estimate: Floats, distances: Floats
     ) -> Features:
         errors = self._errors
         members = self.stack.members
+        first = members.first
         in_row = errors.cells.rows.count[rows]
-        in_column = errors.cells.columns.count[columns]
-        first = members.tables[0].additive
+        in_column = first.in_column[columns]
         return {
             **{f"row: {name}": means[rows] for name, means in errors.by_row.items()},
             **{f"column: {name}": means[columns] for name, means in errors.by_column.items()},
@@ -127,69 +133,107 @@ class FeatureBuilder:
             "log values in column": np.log(in_column) / 2 - 1,
             "inverse values in row": 2 / in_row,
             "inverse values in column": 2 / in_column,
-            "row level": np.arcsinh(first.row[rows, 0]),
-            "column level": np.arcsinh(first.column[columns]),
+            "row level": np.arcsinh(first.row[:, 0])[rows],
+            "column level": np.arcsinh(first.column)[columns],
             "skew of members": np.arcsinh((blend.shares * np.tanh(distances)).sum(0) * 4),
             "distance from zero": np.arcsinh(estimate / blend.scale).clip(-6, 6) / 2,
             "relative scale": np.log(blend.scale / errors.typical_scale).clip(-4, 4),
             "disagreement": np.log(np.abs(blend.shares * distances).sum(0) + 0.05),
-            "unconnected": self._blocks[0][rows] != self._blocks[1][columns],
+            "unconnected": self._blocks[0][rows] != self._blocks[1][columns] if self._blocks else False,
             **_describe_steps("across", members.across, errors.residuals, errors.values, rows, columns, blend),
             **_describe_steps("down", members.down, errors.residuals.T, errors.values.T, columns, rows, blend),
         }
+
+
+def _arranged(
+    of_slots: Features, slots: list[int], others: Features, dtype: DTypeLike
+) -> tuple[tuple[str, ...], Floats, Indices, Floats]:
+    """The first four fields of a `NetworkInput`. Each of `of_slots` is (slots,), or (slots, gaps)."""
+    names = (*_slot_feature_names(tuple(of_slots)), *others)
+    constants = np.zeros(len(names), dtype)
+    varying: list[int] = []
+    features = []
+    for group, values in enumerate(of_slots.values()):
+        places = [group * len(SLOT_NAMES) + slot for slot in slots]
+        if values.ndim == 1:
+            constants[places] = values
+        else:
+            varying += places
+            features.append(values)
+    for place, values in enumerate(others.values(), len(of_slots) * len(SLOT_NAMES)):
+        if isinstance(values, np.ndarray):
+            varying.append(place)
+            features.append(values[None])
+        else:
+            constants[place] = values
+    return names, constants, np.array(varying), np.concatenate(features, dtype=dtype)
+
+
+@cache
+def _slot_feature_names(groups: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{slot}: {name}" for name in groups for slot in SLOT_NAMES)
 
 
 class _KnownErrors:
     """The blend's leave-one-out residuals, and each prediction's *excess*: its absolute error less the blend's."""
 
     def __init__(self, stack: MemberStack, weights: StackingWeights) -> None:
-        known = stack.members.matrix.known
-        self.values = values = stack.members.matrix.values / stack.unit
-        offset, scale = weights.blend_known(stack)
-        self.cells = cells = Triplets.from_dense(values)
-        self.column_extremes = np.array([np.nanmin(values, 0), np.nanmax(values, 0)])
-        self.typical_scale = np.exp(np.log(scale).mean())
-        self.residuals = np.zeros(known.shape, np.float32)
-        self.residuals[known] = np.clip((stack.targets - offset) / scale, -_FARTHEST, _FARTHEST)
-        residuals = self.residuals[known]
+        members = stack.members
+        learned = members.first.learned
+        self.values = members.matrix.values / stack.unit
+        offset, self._scale = weights.blend_known(stack)
+        self.cells = cells = Triplets.from_dense(self.values)
+        self.column_extremes = learned("extremes in units", lambda: column_extremes(self.values))
+        self.typical_scale = learned("typical scale", lambda: np.exp(np.log(self._scale).mean()))
+        self._known_residuals = residuals = np.clip((stack.targets - offset) / self._scale, -_FARTHEST, _FARTHEST)
+        self.residuals = np.zeros(self.values.shape)
+        self.residuals.put(stack.known, residuals)
         errors = np.minimum(np.abs(residuals), 8)
+        self._mean_error = learned("mean error", errors.mean)
 
-        overall = []
-        self.excess_by_row = np.empty((len(stack.slots), cells.rows.length), np.float32)
-        self.excess_by_column = np.empty((len(stack.slots), cells.columns.length), np.float32)
-        for prediction, offsets in enumerate(stack.offsets):
-            excess = np.tanh((np.abs(offsets[known] - stack.targets) / scale - np.abs(residuals)) / 3)
-            overall.append(excess.mean())
-            local = 3 * (excess - overall[-1])
-            self.excess_by_row[prediction] = _shrunk_means(cells.rows, local)
-            self.excess_by_column[prediction] = _shrunk_means(cells.columns, local)
-        self.excess_in_table = np.arcsinh(10 * np.array(overall))[:, None]
+        excess = stack.offsets.reshape(len(stack.slots), -1).take(stack.known, 1)
+        excess -= stack.targets.astype(excess.dtype)
+        np.abs(excess, out=excess)
+        excess /= 3 * self._scale
+        excess -= (np.abs(residuals) / 3).astype(excess.dtype)
+        np.tanh(excess, out=excess)
+        overall = learned("excess errors", lambda: excess.mean(1))
+        excess -= overall[:, None]
+        self.excess_in_table = np.arcsinh(10 * overall)
+        self.excess_by_row = 3 * _shrunk_means(cells.rows, excess)
+        self.excess_by_column = learned("excess by column", lambda: 3 * _shrunk_means(cells.columns, excess))
 
-        at_least, at_largest = cells.values == self.column_extremes[:, cells.columns.index]
+        at_least, at_largest = cells.values == self.column_extremes.take(cells.columns.index, 1)
         by_cell = {
-            "error": errors - errors.mean(),
+            "error": errors - self._mean_error,
             "bias": np.tanh(residuals / 2),
             "at least": at_least,
             "at largest": at_largest,
         }
-        self.by_row = {name: _shrunk_means(cells.rows, quantity) for name, quantity in by_cell.items()}
-        self.by_column = {name: _shrunk_means(cells.columns, quantity) for name, quantity in by_cell.items()}
+        quantities = np.array(list(by_cell.values()))
+        self.by_row = dict(zip(by_cell, _shrunk_means(cells.rows, quantities), strict=True))
+        by_column = learned("errors by column", lambda: _shrunk_means(cells.columns, quantities))
+        self.by_column = dict(zip(by_cell, by_column, strict=True))
 
-        sizes = {
+    def describe_table(self) -> Features:
+        """Its size, and the shape of its errors."""
+        cells = self.cells
+        sizes: dict[str, Any] = {
             "rows": cells.rows.length,
             "columns": cells.columns.length,
             "values": len(cells),
-            "values a row": cells.rows.count[cells.rows.index].mean(),
-            "values a column": cells.columns.count[cells.columns.index].mean(),
+            "values a row": cells.rows.count @ cells.rows.count / len(cells),
+            "values a column": cells.columns.count @ cells.columns.count / len(cells),
         }
-        quantiles = zip(_QUANTILES, np.arcsinh(np.quantile(residuals, _QUANTILES)), strict=True)
-        self.of_table: Features = {
+        places = np.array(_QUANTILES) * (len(cells) - 1)
+        quantiles = np.interp(places, np.arange(len(cells)), np.sort(self._known_residuals))
+        return {
             **{f"log {name}": np.log(size) / 2 - 1.5 for name, size in sizes.items()},
-            "few degrees of freedom": 3 / np.sqrt(max(len(cells) - sum(known.shape), 0) + 1),
-            "density": 2 * known.mean() - 1,
-            **{f"residual quantile {share}": quantile for share, quantile in quantiles},
-            "log mean error": np.log(errors.mean() + 0.1),
-            "variation of scale": min(np.log(scale).std(), 3),
+            "few degrees of freedom": 3 / np.sqrt(max(len(cells) - sum(cells.shape), 0) + 1),
+            "density": 2 * len(cells) / self.values.size - 1,
+            **{f"residual quantile {share}": np.arcsinh(at) for share, at in zip(_QUANTILES, quantiles, strict=True)},
+            "log mean error": np.log(self._mean_error + 0.1),
+            "variation of scale": min(np.log(self._scale).std(), 3),
         }
 
 
@@ -208,7 +252,7 @@ class _ColumnValues:
         return self._keys.imag[places], self._repeats[places]
 
 
-def _describe_held(distances: Floats, repeats: Indices, in_column: Indices) -> Features:
+def _describe_held(distances: Floats, repeats: Indices, in_column: Floats) -> Features:
     """How far the four values that the column holds are from the blend, and how common the nearest two are."""
     names = ("least", "largest", "next below", "next above")
     squashed = np.arcsinh(distances).clip(-6, 6) / 2
@@ -220,7 +264,9 @@ def _describe_held(distances: Floats, repeats: Indices, in_column: Indices) -> F
 
 
 def _shrunk_means(lines: Grouping, values: Floats) -> Floats:
-    return lines.mean(values, shrinkage=3)
+    """(quantities, lines) from (quantities, cells). No line is empty."""
+    sums = np.add.reduceat(values.take(lines.order, 1), lines.starts[:-1], 1)
+    return sums / (lines.count + 3).astype(values.dtype)
 
 
 def _describe_members(stack: MemberStack) -> Features:
@@ -240,15 +286,15 @@ def _describe_members(stack: MemberStack) -> Features:
 def _describe_steps(
     direction: str,
     interpolator: Interpolator | None,
-    residuals: Singles,
+    residuals: Floats,
     values: Floats,
     lines: Indices,
     steps: Indices,
     blend: Blend,
 ) -> Features:
     """How loosely a line's known steps hold each gap, whether it lies beyond them, and what lies beside it."""
-    variance = before = after = rise = np.zeros(len(lines))
-    is_first = is_last = np.zeros(len(lines), bool)
+    variance: Any = 0
+    before = after = rise = is_first = is_last = variance
     if interpolator is not None:
         variance = interpolator.variance[lines, steps]
         is_first = np.isinf(interpolator.since[lines, steps])

@@ -21,18 +21,24 @@ EXTRA_OUTPUTS = 4  # After one for each candidate: the shift, the distance down,
 def forward(
     weights: Mapping[str, Any], features: Any, candidates: Any, log_prior: Any, xp: ModuleType = np
 ) -> tuple[Any, Any]:
-    """The move from the blend (gaps,); and the distances to each end of the range, and the median error (gaps, 3).
+    """The move from the blend (gaps,); and the distances to each end of the range, and the median error (3, gaps).
 
     The arguments are those of a `NetworkInput`, and the results are in its scale. `xp` is numpy in a fit and torch in
     training, so both run this very code.
     """
-    hidden = features
+    output = features
     for layer in range(LAYERS):
-        output = hidden @ weights[f"weight{layer}"] + weights[f"bias{layer}"]
-        hidden = output.clip(min=0)
-    shares = xp.exp(log_prior + output[:, :-EXTRA_OUTPUTS].clip(-20, 20))
-    move = (shares * candidates).sum(1) / shares.sum(1) + 0.2 * output[:, -EXTRA_OUTPUTS]
-    return move, xp.exp(output[:, 1 - EXTRA_OUTPUTS :].clip(-8, 6))
+        output = weights[f"weight{layer}"].T @ (output.clip(0, np.inf) if layer else output)
+        output += weights[f"bias{layer}"][:, None]
+    shares = xp.exp(log_prior + output[:-EXTRA_OUTPUTS].clip(-20, 20))
+    move = (shares * candidates).sum(0) / shares.sum(0) + 0.2 * output[-EXTRA_OUTPUTS]
+    return move, xp.exp(output[1 - EXTRA_OUTPUTS :].clip(-8, 6))
+
+
+def specialised(weights: Mapping[str, Any], constants: Any, varying: Any) -> dict[str, Any]:
+    """The same network on the `varying` features alone, when the others are `constants`. Most are, in one table."""
+    first = weights["weight0"]
+    return {**weights, "weight0": first[varying], "bias0": weights["bias0"] + constants @ first}
 
 
 def save_weights(path: Path, weights: Mapping[str, Any], feature_names: Sequence[str]) -> None:

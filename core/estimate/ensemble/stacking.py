@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Singles
+from ..numerics.arrays import Floats, Indices
 from ..numerics.runtime import Progress
 from .members.roster import FIRST_SLOT, SLOT_NAMES, Members
 
@@ -25,42 +25,49 @@ class MemberStack:
     members: Members
     unit: Floats  # Broadcasts to (rows, columns).
     anchor: Floats  # (rows, columns)
-    targets: Floats  # (known cells,): their own offsets
+    known: Indices  # (known cells,): their flat positions
+    targets: Floats  # and their own offsets
     slots: list[int]  # The slot of each prediction. Some tables leave some slots empty.
-    offsets: Singles  # (predictions, rows, columns)
-    sds: Singles
+    offsets: Floats  # (predictions, rows, columns)
+    sds: Floats
 
     @classmethod
     def of(cls, members: Members, unit: Floats, progress: Progress) -> Self:
         """Run the members."""
         anchor = members.tables[0].by_effects / unit
         least_sd = 1e-8 * np.abs(anchor) + 1e-18
-        offsets, sds = np.empty((2, len(SLOT_NAMES), *anchor.shape), np.float32)
+        offsets, sds = np.empty((2, len(SLOT_NAMES), *anchor.shape), members.first.dtype)
         slots: list[int] = []
         for member, predictions in members.predict(progress):
             for slot, (mean, sd) in enumerate(predictions, FIRST_SLOT[member]):
-                offsets[len(slots)] = np.clip(mean / unit - anchor, -1e15, 1e15)
-                sds[len(slots)] = np.minimum(sd / unit + least_sd, 1e15)
+                np.minimum(np.maximum(mean / unit - anchor, -1e15), 1e15, out=offsets[len(slots)])
+                np.minimum(sd / unit + least_sd, 1e15, out=sds[len(slots)])
                 slots.append(slot)
-        targets = (members.matrix.values / unit - anchor)[members.matrix.known]
-        return cls(members, unit, anchor, targets, slots, offsets[: len(slots)], sds[: len(slots)])
+        known = np.flatnonzero(members.matrix.known)
+        targets = (members.matrix.values / unit - anchor).take(known)
+        return cls(members, unit, anchor, known, targets, slots, offsets[: len(slots)], sds[: len(slots)])
+
+    def at(self, cells: Indices) -> tuple[Floats, Floats]:
+        """The offsets and the standard deviations (predictions, cells) at flat positions."""
+        count = len(self.slots)
+        return self.offsets.reshape(count, -1).take(cells, 1), self.sds.reshape(count, -1).take(cells, 1)
 
 
 class Blend(NamedTuple):
     """The stacked prediction of some cells."""
 
-    shares: Singles  # (predictions, cells), adding up to 1 in each cell
-    offset: Singles  # (cells,)
-    scale: Singles  # (cells,): about the median absolute error
+    shares: Floats  # (predictions, cells), adding up to 1 in each cell
+    offset: Floats  # (cells,)
+    scale: Floats  # (cells,): about the median absolute error
 
 
 class StackingWeights(NamedTuple):
     """Each is (predictions, 1)."""
 
-    calibration: Singles  # Turns a prediction's standard deviation into its median absolute error.
-    weights: Singles
+    calibration: Floats  # Turns a prediction's standard deviation into its median absolute error.
+    weights: Floats
 
-    def blend(self, offsets: Singles, sds: Singles) -> Blend:
+    def blend(self, offsets: Floats, sds: Floats) -> Blend:
         """Combine predictions that are given as (predictions, cells)."""
         shares = self.weights / (self.calibration * sds)
         total = shares.sum(0)
@@ -69,13 +76,11 @@ class StackingWeights(NamedTuple):
         disagreement = (shares * np.abs(offsets - offset)).sum(0)
         return Blend(shares, offset, 1 / total + 0.25 * disagreement)
 
-    def blend_known(self, stack: MemberStack) -> Singles:
+    def blend_known(self, stack: MemberStack) -> Floats:
         """The offset and the scale (2, known cells), worked out a batch at a time to spare memory."""
-        cells = np.argwhere(stack.members.matrix.known)
         found = []
-        for batch in np.array_split(cells, 1 + len(cells) // _CELLS_AT_ONCE):
-            rows, columns = batch.T
-            blend = self.blend(stack.offsets[:, rows, columns], stack.sds[:, rows, columns])
+        for start in range(0, len(stack.known), _CELLS_AT_ONCE):
+            blend = self.blend(*stack.at(stack.known[start : start + _CELLS_AT_ONCE]))
             found.append([blend.offset, blend.scale])
         return np.hstack(found)
 
@@ -83,13 +88,13 @@ class StackingWeights(NamedTuple):
 def fit_weights(stack: MemberStack) -> StackingWeights:
     """Learn the weights from the leave-one-out errors on the known cells, or on an even sample of them."""
     stride = 1 + len(stack.targets) // _CELLS_AT_ONCE
-    rows, columns = np.argwhere(stack.members.matrix.known)[::stride].T
-    count = len(rows)
-    errors = stack.offsets[:, rows, columns] - stack.targets[::stride]
-    sds = stack.sds[:, rows, columns].astype(float)
+    offsets, sds = stack.at(stack.known[::stride])
+    errors = offsets - stack.targets[::stride]
+    sds = sds.astype(float)
+    count = errors.shape[1]
 
     ratios = np.abs(errors) / sds
-    median_ratio = np.sort(ratios, 1)[:, count // 2, None]
+    median_ratio = np.partition(ratios, count // 2, 1)[:, count // 2, None]
     # The mean keeps a member that is exactly right on half of the cells, zeros say, from claiming certainty.
     calibration = 0.8 * (median_ratio + 0.2 * np.minimum(ratios, 5).mean(1, keepdims=True)) + 1 / count**2
     sds *= calibration
@@ -107,6 +112,6 @@ def fit_weights(stack: MemberStack) -> StackingWeights:
         error = weights @ weighted_errors / total
         slope = np.tanh(6 * error) / total / count
         gradient = weighted_errors @ slope - confidence @ (slope * error)
-        weights *= np.exp(-rate * np.clip(gradient, -0.3, 0.3))
+        weights *= np.exp(-rate * np.minimum(np.maximum(gradient, -0.3), 0.3))
         weights /= weights.sum()
     return StackingWeights(calibration.astype(np.float32), weights[:, None].astype(np.float32))

@@ -74,7 +74,7 @@ def training_gaps(seed: int) -> TrainingGaps | None:
     # Every table counts alike, whatever its errors.
     weight = (importance / chance)[drawn]
     weight /= (weight * (np.abs(target) + 0.2)).mean()
-    arrays = inputs.features, inputs.candidates, inputs.log_prior, target, weight
+    arrays = inputs.every_feature().T, inputs.candidates.T, inputs.log_prior.T, target, weight
     return TrainingGaps(inputs.feature_names, [array.astype(np.float16) for array in arrays])
 
 
@@ -106,11 +106,11 @@ def gather(seeds: range) -> TrainingGaps:
 def loss(weights: dict[str, torch.Tensor], batch: list[torch.Tensor]) -> torch.Tensor:
     """The estimate's absolute and Huber loss, plus the pinball loss of each quantile on a compressed scale."""
     features, candidates, log_prior, target, weight = batch
-    move, distances = network.forward(weights, features, candidates, log_prior, torch)
+    move, distances = network.forward(weights, features.T, candidates.T, log_prior.T, torch)
     huber = torch.nn.functional.huber_loss(move, target, reduction="none", delta=4)
     of_estimate: torch.Tensor = (weight * ((target - move).abs() + 0.1 * huber)).mean()
     error = (target - move).detach()
-    excess = torch.asinh(2 * torch.stack([-error, error, error.abs()], 1)) - torch.asinh(2 * distances)
+    excess = torch.asinh(2 * torch.stack([-error, error, error.abs()], 1)) - torch.asinh(2 * distances.T)
     quantiles = torch.tensor(_QUANTILES)
     pinball = torch.maximum(quantiles * excess, (quantiles - 1) * excess).mean(0)
     return of_estimate + pinball @ torch.tensor(_QUANTILE_WEIGHTS)

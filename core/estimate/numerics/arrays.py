@@ -51,6 +51,11 @@ def nan_mean(values: Floats, axis: int = 0, keepdims: bool = False) -> Floats:
     return mean
 
 
+def column_extremes(values: Floats) -> Floats:
+    """(2, columns): each column's least and largest value that is not NaN."""
+    return np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+
+
 def positive_sd(values: Floats, axis: int = 0) -> Floats:
     """The standard deviation along `axis`, which is kept with length 1. It is always safe to divide by.
 

@@ -5,6 +5,8 @@ import pytest
 
 from core import complete
 from core.estimate.ensemble.members.conditioning import Conditioner
+from core.estimate.numerics.cholesky import invert_definite
+from core.estimate.numerics.runtime import allowing_threads
 
 YEARS = np.arange(2000, 2020)
 
@@ -108,7 +110,7 @@ def test_a_table_too_large_for_some_members(salaries, monkeypatch):
     truth, _ = salaries(150, 100)
     with_all = miss(truth)
     monkeypatch.setattr(Conditioner, "condition", None)
-    monkeypatch.setattr("core.estimate.ensemble.fit.prepare.__defaults__", ((0, 0),))
+    monkeypatch.setattr("core.estimate.ensemble.fit.prepare.__defaults__", ((0, 0), False))
     assert miss(truth) == pytest.approx(with_all, rel=0.03)
 
 
@@ -137,3 +139,23 @@ def test_a_gap_that_a_product_determines_is_the_very_number(random):
     table[range(6), [0, 1, 2] * 2] = np.nan
     result = complete(table)
     assert ((result.low <= truth) & (truth <= result.high)).all()
+
+
+def test_a_large_fit_gives_the_same_numbers_on_any_number_of_threads(random):
+    values = np.exp(random.normal(size=(700, 2)) @ random.normal(size=(2, 90)) / 5 + random.normal(0, 0.05, (700, 90)))
+    values[random.random(values.shape) < 0.5] = np.nan
+    results = []
+    for threads in (1, 3):
+        with allowing_threads(lambda count=threads: count):
+            result = complete(values)
+        results.append([result.values, result.low, result.high])
+    assert np.array_equal(*results)
+
+
+@pytest.mark.parametrize("size", [5, 12, 21, 47])
+def test_the_batched_inverse_is_as_exact_as_numpys_on_nearly_singular_matrices(random, size):
+    factors = random.normal(size=(400, size, 3))
+    matrices = factors @ factors.mT + 1e-6 * np.eye(size)
+    assert np.abs(invert_definite(matrices) @ matrices - np.eye(size)).max() < 1e-6
+    matrices[0] *= -1
+    assert np.abs(invert_definite(matrices) @ matrices - np.eye(size)).max() < 1e-4

@@ -10,7 +10,8 @@ Williams 2006, "Gaussian Processes for Machine Learning", section 5.4.2).
 Kernels are (kernels, columns, columns). All work is in units of each column's standard deviation.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,41 +21,66 @@ from .additive import AdditiveFit, Predictive
 from .conditioning import Conditioner
 
 _DEGREES_OF_FREEDOM = 4
-_KERNEL_ROUNDS = 4
 _SEASON = 12  # Steps, as in months. A cycle of 2, 3, 4 or 6 repeats after as many.
 
-# For each stage: the prior's strength, in rows for each column, and the number of EM rounds.
-Schedule = Sequence[tuple[float, int]]
+
+class Schedule(NamedTuple):
+    """How long the covariance is learned."""
+
+    stages: Sequence[tuple[float, int]]  # For each: the prior's strength in rows for each column, and the EM rounds.
+    kernel_rounds: int = 4
+    doubles_every_step: bool = False  # A stage's last step is otherwise plain, which a small table's ranges need.
+
+
+class _Stage(NamedTuple):
+    """What a stage has learned."""
+
+    mean: Floats  # (columns,)
+    mean_precision: Floats
+    covariance: Floats  # (columns, columns)
 
 
 def predict_by_covariance(
     additive: AdditiveFit, conditioner: Conditioner, steps: Floats | None, schedule: Schedule, progress: Progress
 ) -> list[Predictive]:
     """One prediction from the kernels alone, then one for each stage. `steps` places columns that are a sequence."""
+    fitted = [] if additive.is_new else list(_fit_stages(additive, conditioner, steps, schedule, progress))
+    stages = additive.learned("covariances", lambda: [stage for stage, _ in fitted])
+    if not additive.is_new:
+        return [predictive for _, predictive in fitted]
+    predictions = []
+    for stage in stages:
+        rows = _StudentRows(additive, conditioner, stage.mean, stage.covariance, with_diagonal=True)
+        predictions.append(rows.predictive(stage.mean_precision))
+    return predictions
+
+
+def _fit_stages(
+    additive: AdditiveFit, conditioner: Conditioner, steps: Floats | None, schedule: Schedule, progress: Progress
+) -> Iterator[tuple[_Stage, Predictive]]:
     kernels, initial_weights = _kernels(additive, steps)
-    model = _StudentRows(additive, conditioner)
+    model = _Learner(additive, conditioner)
     weights = initial_weights
-    for done in range(_KERNEL_ROUNDS):
+    for done in range(schedule.kernel_rounds):
         progress(0)
         if done:
             weights = model.updated_kernel_weights(kernels, weights, initial_weights)
             model.update_mean()
-        prior = np.tensordot(weights, kernels, 1)
-        model.condition(prior, with_diagonal=done == _KERNEL_ROUNDS - 1)
-    predictions = [model.predictive(own_share=0)]
+        prior = (kernels.T @ weights).T
+        model.condition(prior, with_diagonal=done == schedule.kernel_rounds - 1)
+    yield model.stage(own_share=0)
 
-    for stage, (strength, rounds) in enumerate(schedule):
+    for stage, (strength, rounds) in enumerate(schedule.stages):
         for done in range(rounds):
-            progress((stage + done / rounds) / len(schedule))
+            progress((stage + done / rounds) / len(schedule.stages))
             is_last = done == rounds - 1
             covariance, own_share = model.em_step(prior, strength * len(prior))
-            if not is_last:
+            if not is_last or schedule.doubles_every_step:
                 # EM crawls where much is missing. C' C^-1 C' takes its step twice, and stays positive definite.
                 covariance = covariance @ np.linalg.solve(model.covariance, covariance)
                 model.update_mean()
             model.condition(covariance, with_diagonal=is_last)
-        predictions.append(model.predictive(own_share, leakage=0.8 + 0.4 * stage))
-    return predictions
+        yield model.stage(own_share, leakage=0.8 + 0.4 * stage)
 
 
 def _kernels(additive: AdditiveFit, steps: Floats | None) -> tuple[Floats, Floats]:
@@ -89,39 +115,70 @@ def _kernels(additive: AdditiveFit, steps: Floats | None) -> tuple[Floats, Float
 
 
 class _StudentRows:
-    """The mean and the covariance so far, and every row conditioned on them."""
+    """Every row conditioned on a mean and a covariance. `predictive` needs the diagonal."""
+
+    def __init__(
+        self, additive: AdditiveFit, conditioner: Conditioner, mean: Floats, covariance: Floats, with_diagonal: bool
+    ) -> None:
+        self._unit = additive.column_sd
+        self._conditioner = conditioner
+        self._mean = mean
+        self._covariance = covariance
+        self._z = additive.z / self._unit
+        deviations = (self._z - mean) * conditioner.known
+        self.alpha, self.precision, self.diagonal = conditioner.condition(covariance, deviations, with_diagonal)
+        self.mahalanobis = np.maximum((self.alpha * deviations).sum(1, keepdims=True), 1e-30)
+
+    def predictive(
+        self, mean_precision: Floats, leverage: Floats | float = 0, downdate: Floats | float = 1
+    ) -> Predictive:
+        """A fitted cell is taken out of the mean by its `leverage`, and its row out of the covariance by `downdate`."""
+        known = self._conditioner.known
+        alpha = self.alpha / downdate
+        precision = self.diagonal + (1 - downdate) / self.mahalanobis * alpha * self.alpha
+        residual = alpha / precision
+        one_less_leverage = np.maximum(1 - leverage, 1e-3)
+        # A Student-t row is as noisy as its other cells show it to be.
+        others_mahalanobis = np.maximum(self.mahalanobis / downdate - residual * alpha, 0)
+        inflation = (_DEGREES_OF_FREEDOM + others_mahalanobis) / (_DEGREES_OF_FREEDOM + self._conditioner.count - known)
+
+        mean = np.where(known, self._z - residual / one_less_leverage, self._mean + self.alpha @ self._covariance)
+        of_gap = inflation * self.diagonal + 1 / mean_precision
+        variance = np.where(known, inflation / precision / one_less_leverage, of_gap)
+        return Predictive(mean * self._unit, np.sqrt(variance) * self._unit)
+
+
+class _Learner:
+    """The mean and the covariance so far, and the steps that improve them."""
 
     def __init__(self, additive: AdditiveFit, conditioner: Conditioner) -> None:
+        unit = additive.column_sd
+        self._additive = additive
         self._conditioner = conditioner
-        self._unit = additive.column_sd
-        self._in_column = additive.known.sum(0)
-        self._z = additive.z / self._unit
-        self._mean = additive.column / self._unit
+        self._mean = additive.column / unit
         # The column means have a prior of their own, which matters where a column has two or three values.
-        self._prior_mean = additive.column.mean() / self._unit
-        self._prior_precision = 0.5 * self._unit**2 / (additive.column.var() + additive.noise / self._in_column.mean())
+        self._prior_mean = additive.column.mean() / unit
+        self._prior_precision = 0.5 * unit**2 / (additive.column.var() + additive.noise / additive.in_column.mean())
 
     def condition(self, covariance: Floats, with_diagonal: bool) -> None:
-        """The E step. `predictive` needs the diagonal."""
+        """The E step. `stage` needs the diagonal."""
         self.covariance = (covariance + covariance.T) / 2 + np.diag(1e-6 * covariance.diagonal() + 1e-12)
-        deviations = (self._z - self._mean) * self._conditioner.known
-        conditioned = self._conditioner.condition(self.covariance, deviations, with_diagonal)
-        self._alpha, self._precision, self._diagonal = conditioned
-        self._mahalanobis = np.maximum((self._alpha * deviations).sum(1, keepdims=True), 1e-30)
-        row_weights = (_DEGREES_OF_FREEDOM + self._conditioner.count) / (_DEGREES_OF_FREEDOM + self._mahalanobis)
-        self._row_weights = row_weights / row_weights.mean()
-        self._scatter = self._alpha.T @ (self._row_weights * self._alpha)
+        self._rows = rows = _StudentRows(self._additive, self._conditioner, self._mean, self.covariance, with_diagonal)
+        row_weights = (_DEGREES_OF_FREEDOM + self._conditioner.count) / (_DEGREES_OF_FREEDOM + rows.mahalanobis)
+        self._row_weights = row_weights * (len(row_weights) / row_weights.sum())
+        self._scatter = rows.alpha.T @ (self._row_weights * rows.alpha)
 
     def update_mean(self) -> None:
         """One Newton step of generalised least squares."""
-        slope = self._row_weights[:, 0] @ self._alpha - self._prior_precision * (self._mean - self._prior_mean)
-        self._mean = self._mean + np.linalg.solve(self._precision + np.diag(self._prior_precision), slope)
+        slope = self._row_weights[:, 0] @ self._rows.alpha - self._prior_precision * (self._mean - self._prior_mean)
+        self._mean = self._mean + np.linalg.solve(self._rows.precision + np.diag(self._prior_precision), slope)
 
     def updated_kernel_weights(self, kernels: Floats, weights: Floats, initial: Floats) -> Floats:
         """w <- w tr(K scatter) / tr(K precision), with the `initial` weights counting as half a row."""
-        restriction = np.sqrt(1 - 1 / (self._in_column + 0.5))  # Allows for the fitted column means.
-        observed = np.tensordot(kernels, self._scatter, 2)
-        expected = np.tensordot(kernels, self._precision * np.outer(restriction, restriction), 2)
+        restriction = np.sqrt(1 - 1 / (self._additive.in_column + 0.5))  # Allows for the fitted column means.
+        flat = kernels.reshape(len(kernels), -1)
+        observed = flat @ self._scatter.ravel()
+        expected = flat @ (self._rows.precision * restriction * restriction[:, None]).ravel()
         gained = weights**2 * np.maximum(observed, 0) + initial / 2
         updated: Floats = gained / (weights * np.maximum(expected, 0) + 0.5)
         return updated
@@ -129,30 +186,20 @@ class _StudentRows:
     def em_step(self, prior: Floats, prior_rows: float) -> tuple[Floats, Floats]:
         """The next covariance, and each row's own share (rows, 1) in it."""
         covariance = self.covariance
-        height = len(self._z)
-        squares = height * covariance + covariance @ (self._scatter - self._precision) @ covariance
+        height = len(self._row_weights)
+        squares = height * covariance + covariance @ (self._scatter - self._rows.precision) @ covariance
         return (prior_rows * prior + squares) / (prior_rows + height), self._row_weights / (prior_rows + height)
 
-    def predictive(self, own_share: Floats | float, leakage: float = 0) -> Predictive:
+    def stage(self, own_share: Floats | float, leakage: float = 0) -> tuple[_Stage, Predictive]:
         """At a known cell, take the row out of the covariance (Sherman-Morrison) and the cell out of the mean.
 
         Each EM round also copies a row into the others' gaps; `leakage` says how many times over to take it out.
         """
+        rows = self._rows
         known = self._conditioner.known
-        alpha = self._alpha
-        mahalanobis = self._mahalanobis
-        diagonal = np.maximum(self._diagonal, 1e-14)
-        downdate = np.maximum(1 - own_share * mahalanobis, 0.02) ** (1 + leakage * min(1 / known.mean() - 1, 4))
-        precision = diagonal + (1 - downdate) / mahalanobis * alpha**2 / downdate
-        residual = alpha / downdate / precision
-
-        information = self._row_weights * diagonal * known
+        copies = 1 + leakage * min(known.size / self._additive.in_column.sum() - 1, 4)
+        downdate = np.maximum(1 - own_share * rows.mahalanobis, 0.02) ** copies
+        information = self._row_weights * rows.diagonal * known
         mean_precision = information.sum(0) + self._prior_precision
-        one_less_leverage = np.maximum(1 - information / mean_precision, 1e-3)
-        # A Student-t row is as noisy as its other cells show it to be.
-        others_mahalanobis = np.maximum(mahalanobis / downdate - residual**2 * precision, 0)
-        inflation = (_DEGREES_OF_FREEDOM + others_mahalanobis) / (_DEGREES_OF_FREEDOM + self._conditioner.count - known)
-
-        mean = np.where(known, self._z - residual / one_less_leverage, self._mean + alpha @ self.covariance)
-        variance = np.where(known, inflation / precision / one_less_leverage, inflation * diagonal + 1 / mean_precision)
-        return Predictive(mean * self._unit, np.sqrt(variance) * self._unit)
+        predictive = rows.predictive(mean_precision, information / mean_precision, downdate)
+        return _Stage(self._mean, mean_precision, self.covariance), predictive

@@ -7,7 +7,7 @@ deviation, so ranges grow in long runs of gaps and beyond a line's known steps.
 import numpy as np
 
 from ...numerics.arrays import Floats, Indices, leave_one_out_mean
-from .additive import Predictive
+from .additive import AdditiveFit, Predictive
 
 _NUGGET = 0.5  # The noise in one value, in steps of a random walk.
 
@@ -23,22 +23,22 @@ class Interpolator:
         self.before, self.since = _previous(known, steps, order)
         self.after, self.until = _previous(known, steps, order[::-1])
         self.variance = 1 / np.maximum(1 / self.since + 1 / self.until, 0.25 / np.ptp(steps))
-        self._known = known
         self._lines = np.arange(len(known))[:, None]
         self._weight_before = self.variance / self.since
         self._weight_after = self.variance / self.until
 
-    def predict(self, z: Floats, step_effects: Floats) -> list[Predictive]:
+    def predict(self, additive: AdditiveFit) -> list[Predictive]:
         """The line itself; and the line, plus how far the other lines lie from theirs at that step."""
-        known = self._known
+        z = additive.z
+        known = additive.known
         line = self._interpolated(z)
         bridge_sd = np.sqrt(self.variance + _NUGGET)
         errors = np.abs(z - line) / bridge_sd
-        mean_error = (errors * known).sum() / known.sum() + 1e-9
+        mean_error = additive.learned("line error", lambda: (errors * known).sum() / known.sum() + 1e-9)
         sd = bridge_sd * mean_error * (1 + leave_one_out_mean(errors / mean_error - 1, known, 1, 3))
-        shaped = line + step_effects - self._interpolated(np.broadcast_to(step_effects, z.shape))
-        shaped = shaped + leave_one_out_mean(z - shaped, known * mean_error / sd, 0, 1e-6)
-        alone_at_step = known.sum(0) == known
+        shaped = line + additive.column - self._interpolated(np.broadcast_to(additive.column, z.shape))
+        shaped = shaped + additive.column_mean("step offsets", z - shaped, known * mean_error / sd, 1e-6)
+        alone_at_step = additive.in_column == additive.own
         return [Predictive(line, sd), Predictive(np.where(alone_at_step, line, shaped), sd)]
 
     def carried(self, residuals: Floats) -> Floats:

@@ -39,7 +39,7 @@ def predict_by_names(
         # The others' residuals were measured from a column mean that this cell has pulled toward itself.
         own_pull = support * residuals / np.maximum(known.sum(0) - 1, 1)
         nearby = (weights @ residuals.astype(np.float32) + own_pull) / (support + shrinkage)
-        predictions.append(base.moved_toward(nearby, residuals, known, boost=1.3))
+        predictions.append(additive.moved_toward("names", base, nearby, boost=1.3))
     return predictions
 
 
