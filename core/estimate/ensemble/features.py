@@ -68,7 +68,7 @@ class FeatureBuilder:
         self._weights = learned("stacking weights", lambda: fit_weights(stack))
         self._unit = np.broadcast_to(stack.unit, stack.anchor.shape)
         self._errors = errors = _KnownErrors(stack, self._weights)
-        self._column_values = learned("column values", lambda: _ColumnValues(errors.cells))
+        self._column_values = learned("column values", lambda: _ColumnValues(errors.cells, errors.column_extremes))
         self._blocks = None if stack.members.first.is_new else connected_blocks(errors.cells)
         self._of_table = learned("table's features", lambda: errors.describe_table() | _describe_members(stack))
 
@@ -240,16 +240,24 @@ class _KnownErrors:
 class _ColumnValues:
     """The distinct values of each column. Where a column has few, a gap is likely to hold one of them."""
 
-    def __init__(self, cells: Triplets) -> None:
-        # Complex numbers sort by their real part first, so one search serves every column.
-        self._keys, self._repeats = np.unique(cells.columns.index + 1j * cells.values, return_counts=True)
-        self._starts = np.searchsorted(self._keys.real, np.arange(cells.columns.length + 1))
+    def __init__(self, cells: Triplets, extremes: Floats) -> None:
+        self._least = extremes[0]
+        self._span = extremes[1] - extremes[0] + 1e-300
+        keys = self._keys_of(cells.columns.index, cells.values)
+        self._keys, first, self._repeats = np.unique(keys, return_index=True, return_counts=True)
+        self._values = cells.values[first]
+        self._starts = np.searchsorted(self._keys, 4 * np.arange(cells.columns.length + 1))
 
     def around(self, columns: Indices, values: Floats) -> tuple[Floats, Indices]:
         """The nearest value below and above each of `values`, and how many cells hold it. Both are (2, gaps)."""
-        places = np.searchsorted(self._keys, columns + 1j * values) - np.array([[1], [0]])
-        places = places.clip(self._starts[columns], self._starts[columns + 1] - 1)
-        return self._keys.imag[places], self._repeats[places]
+        places = np.searchsorted(self._keys, self._keys_of(columns, values)) - np.array([[1], [0]])
+        places = np.minimum(np.maximum(places, self._starts[columns]), self._starts[columns + 1] - 1)
+        return self._values[places], self._repeats[places]
+
+    def _keys_of(self, columns: Indices, values: Floats) -> Floats:
+        """Each column has a stretch of the number line to itself, so that one search serves them all."""
+        span = self._span[columns]
+        return np.asarray(4 * columns + np.minimum(np.maximum(values - self._least[columns], 0), 2 * span) / span)
 
 
 def _describe_held(distances: Floats, repeats: Indices, in_column: Floats) -> Features:

@@ -50,7 +50,7 @@ def in_parallel(
             progress(len(done) / len(chunks))
         return done
 
-    if len(chunks) <= 1 and _allowance.get(None):  # Within a small fit, limiting BLAS again would cost the most.
+    if len(chunks) <= 1 and _allowance.get(None) is not None:  # In a small fit, limiting BLAS again would show.
         return collected(map(function, chunks))
     with one_blas_thread():
         threads = min(len(chunks), _allowance.get()(), _MOST_THREADS) if len(chunks) > 1 else 1

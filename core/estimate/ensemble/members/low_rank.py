@@ -11,7 +11,7 @@ import numpy as np
 
 from ...numerics.arrays import Floats, leave_one_out_mean
 from ...numerics.cholesky import invert_definite
-from ...numerics.runtime import Progress
+from ...numerics.runtime import Progress, in_parallel
 from ...numerics.triplets import Grouping
 from .additive import AdditiveFit, Predictive
 
@@ -19,6 +19,7 @@ _DEGREES_OF_FREEDOM = 8
 _ROUNDS = 8
 _ROUNDS_FOR_NEW_ROWS = 3
 _MOST_RANK = 20
+_ENTRIES_AT_ONCE = 100_000
 _SLOPE_SHRINKAGE = 5
 _NOISE_SHRINKAGE = 6  # A line's own noise counts as much as the table's once it has this many values.
 
@@ -71,10 +72,16 @@ class _LinePosteriors:
         free = prior.free
         gram = (precision @ other.moments).reshape(count, size, size)[:, free]
         covariance = np.zeros((count, size, size))
-        covariance[:, free, free] = inverses = invert_definite(gram[:, :, free] + prior.precision)
         information = targets @ other.mean[:, free] - gram[:, :, prior.fixed] + prior.information
         mean = np.ones((count, size))
-        mean[:, free] = (inverses @ information[:, :, None])[:, :, 0]
+        at_once = _ENTRIES_AT_ONCE // size**2
+
+        def solve(start: int) -> None:
+            lines = slice(start, start + at_once)
+            covariance[lines, free, free] = inverses = invert_definite(gram[lines, :, free] + prior.precision)
+            mean[lines, free] = (inverses @ information[lines, :, None])[:, :, 0]
+
+        in_parallel(solve, range(0, count, at_once))
         return cls(mean, covariance, free, prior.fixed)
 
     def prior(self, noise: float) -> _Prior:
