@@ -77,12 +77,19 @@ class Exploring:
             evidence=tuple(lines[list(why.evidence)].tolist()),
         )
 
-    def sway(self, row: int, column: int) -> Sway:
-        """The entered cell that moves an estimate most, and the estimate without it. It refits up to 120 times."""
+    def sway(self, row: int, column: int, refits: int | None = None) -> Sway:
+        """The entered cell that moves an estimate most, and the estimate without it.
+
+        The `refits` likeliest cells are left out in turn: by default, as many as take about a quarter of a second.
+        """
         cell = self._code("rows", row), self._code("columns", column)
         if np.isnan(self._model.predict(*cell).values):
             raise InputError(f"The cell at ({row}, {column}) holds no estimate.")
-        found = insights.sway(self._observations, self._settings, self._model, *cell, no_progress)
+        if refits is None:
+            refits = insights.quick_refits(self._insights, self._settings, *cell)
+        elif not isinstance(refits, int | np.integer) or refits < 0:
+            raise InputError(f"The number of refits must be a whole number, at least 0, not {refits!r}.")
+        found = insights.sway(self._observations, self._settings, self._model, *cell, refits, no_progress)
         return replace(found, cell=found.cell and self._cell_list([found.cell])[0])
 
     def rank_row(self, row: int, estimated_only: bool = False) -> Ranking:

@@ -46,8 +46,31 @@ def test_the_swaying_cell_is_the_one_whose_removal_moves_the_estimate_most(salar
         rest[cell] = np.nan
         without[cell] = complete(rest, *labels).values[gap]
     most = max(without, key=lambda cell: abs(without[cell] - result.values[gap]))
-    sway = result.sway(*gap)
+    sway = result.sway(*gap, refits=100)
     assert (sway.cell, sway.without, sway.tried) == (most, without[most], len(without))
+    assert result.sway(*gap, refits=3).cell == most
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_a_large_tables_swaying_cell_is_found_with_no_refit(salaries, is_turned):
+    given = salaries(900, 50)[0]
+    given[7, 4:] = np.nan
+    given[7, 2] *= 1.4
+    step = -1 if is_turned else 1
+    result = complete(given.T if is_turned else given)
+    gap = (7, 30)[::step]
+    quick = result.sway(*gap)
+    sure = result.sway(*gap, refits=1)
+    assert (quick.tried, sure.tried) == (0, 1)
+    assert quick.cell == sure.cell == (7, 2)[::step]
+    assert 0.5 < (quick.without - result.values[gap]) / (sure.without - result.values[gap]) < 2
+
+
+def test_a_gap_that_mirrors_a_value_is_swayed_by_it():
+    places = np.random.default_rng(0).random((30, 2))
+    distances = np.hypot(*(places[:, None] - places).T).round(3)
+    distances[3, 20] = np.nan
+    assert complete(distances, names("town", 30), names("town", 30)).sway(3, 20, refits=1).cell == (20, 3)
 
 
 def test_without_its_rows_only_value_there_is_no_estimate(fill):
@@ -197,6 +220,7 @@ def test_the_workings_shown_are_those_of_the_methods(fill, pay):
     [
         (lambda result: result.why(9, 0), "no row at index 9"),
         (lambda result: result.sway(0, 1), "holds no estimate"),
+        (lambda result: result.sway(0, 0, refits=-1), "number of refits"),
         (lambda result: result.collect_next(-1), "cannot be -1"),
         (lambda result: result.collect_next(1, [True]), "shape"),
         (lambda result: result.order("rows", "luck"), "no order 'luck'"),

@@ -159,3 +159,15 @@ def test_the_heatmap_and_the_grid_sort_labels_alike(server):
     drawn = figure(server, f"{url}/heatmap?order=label")["rows"]["labels"]
     mark(server, url, kind="sort", side="rows", by=0, descending=False)
     assert drawn == server.table(url)["rows"] == ["-10", "-5", "0.25", "0.5"]
+
+
+def test_a_large_tables_swaying_value_comes_roughly_and_is_then_checked(server):
+    body = generated(900, 50, known=0.1)
+    url = server.create(body)[1]
+    server.table(url)
+    column = 901 + body["values"][0].index(None)
+    question = f"{url}/why?row=1&column={column}&sway=1-{column}"
+    first = eventually(lambda: "swayed most" in (text := server.http.get(question).text) and text)
+    assert "a rough reckoning" in first
+    assert "Checking it by more fits" in first
+    assert "The 8 likeliest of" in finished(server, question)

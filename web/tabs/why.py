@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flask import Blueprint, render_template, request
 
-from ..bridge import estimate, formats, insights, sheets
+from ..bridge import estimate, formats, insights, jobs, sheets
 from ..charts.text import signed
 from ..charts.track import Track
 from ..parts.selection import describe
@@ -14,6 +14,8 @@ from . import sources
 from .exploration import Exploration, selected
 
 blueprint = Blueprint("why", __name__)
+_SURE_REFITS = 8
+_SWAY_WAIT_SECONDS = 0.3
 
 
 class WaterfallBar(NamedTuple):
@@ -157,16 +159,26 @@ def _sway(sheet: Exploration, key: tuple[int, int], row: int, column: int) -> di
         return None
     task = sheet.task
     arguments = (task.observations, task.settings, sheet.insights.model, row, column)
-    job = sheet.analysis(("sway", row, column), task.key, insights.sway, *arguments)
+
+    def job_of(name: str, refits: int, wait: float) -> jobs.Analysis[insights.Sway]:
+        work = 0.03 + 0.1 * refits if refits < _SURE_REFITS else 1  # The first answer is quick.
+        return sheet.analysis((name, row, column), task.key, insights.sway, *arguments, refits, wait=wait, work=work)
+
+    refits = insights.quick_refits(sheet.insights, task.settings, row, column)
+    job = job_of("sway", refits, _SWAY_WAIT_SECONDS)
+    is_checking = False
+    if job.result and refits < _SURE_REFITS:  # The quick answer stands until more refits have checked it.
+        check = job_of("sure sway", _SURE_REFITS, 0)
+        is_checking = check.progress is not None
+        job = check if check.result else job
+    found = {"job": job, "is_checking": is_checking, "of": len(sheet.insights.trusted)}
     if not job.result or not job.result.cell:
-        return {"job": job}
+        return found
     swaying = sheet.key(job.result.cell)
     without = job.result.without
     cell = sheet.cell(key)
-    return {
-        "job": job,
+    return found | {
         "key": swaying,
         "selection": describe(sheet.table, sheet.fit, *swaying),
         "without": sheet.style(key).estimate(without, cell.low, cell.high) if np.isfinite(without) else "",
-        "of": len(sheet.insights.entered),
     }

@@ -11,7 +11,7 @@ from .fitted import Insights
 from .order import ORDERS, arranged
 from .rank import Ranking
 from .recommend import top, top_folded_in
-from .sway import Sway, sway
+from .sway import Sway, quick_refits, sway
 from .workings import Learning, learning, singular_values
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "in_layers",
     "learning",
     "opposite",
+    "quick_refits",
     "settle",
     "singular_values",
     "sway",

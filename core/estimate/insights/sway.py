@@ -1,23 +1,23 @@
-"""The entered cell with the most influence on an estimate, found by fitting the table again without it."""
+"""The entered cell with the most influence on an estimate, found by fitting the table again without the likeliest."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..methods import METHODS
 from ..model import Model
-from ..numerics.arrays import Floats
-from ..numerics.runtime import Progress, stage
-from ..numerics.triplets import SIDES, Side, Triplets
+from ..numerics.arrays import Indices
+from ..numerics.runtime import Progress, one_blas_thread, stage
 from ..observations import Observations
 from ..pipeline import estimate
 from ..settings import Settings
-from .effects import best_effects
-from .explain import distances
 from .fitted import Insights
+from .influence import Influence, influence
 
-_CELLS_TO_FIT = 120_000  # Over all the refits.
-_FEWEST_REFITS = 6
-_MOST_REFITS = 120
+_CELLS_TO_FIT = 42_000  # Over all the refits.
+_CELLS_OF_OVERHEAD = 1_500  # However small a table is, a fit takes as long as these add.
+_FEWEST_REFITS = 4
+_DAMPING = 0.7  # On the tuning tables, the method moves so much less than the closed form says.
 
 
 @dataclass(frozen=True)
@@ -26,40 +26,76 @@ class Sway:
 
     cell: tuple[int, int] | None  # None if no cell moves the estimate.
     without: float  # The estimate without that cell.
-    tried: int  # How many entered cells were left out, one at a time: all of a small table's.
+    tried: int  # How many entered cells were left out in a refit. With 0, both of the above are approximate.
 
 
 def sway(
-    observations: Observations, settings: Settings, model: Model, row: int, column: int, progress: Progress
+    observations: Observations, settings: Settings, model: Model, row: int, column: int, refits: int, progress: Progress
 ) -> Sway:
-    """Leave out the likeliest cells in turn, and see how the estimate at (`row`, `column`) moves."""
+    """Leave out the `refits` likeliest cells in turn, and see how the estimate at (`row`, `column`) moves."""
     value = float(model.predict(row, column).values)
     insights = Insights(observations, model)
-    cells = insights.entered
-    height, width = observations.shape
-    refits = np.clip(_CELLS_TO_FIT // (height * width), _FEWEST_REFITS, _MOST_REFITS)
-    influence = _likely_influence(cells, row, column, insights.units)
-    tried = cells.take(np.argsort(-influence, kind="stable")[:refits])
+    with one_blas_thread():
+        likely = influence(insights, row, column)
+    if not refits:
+        return _approximately(insights, likely, row, column, value)
+
+    tried = _likeliest(insights, likely, row, column)[:refits]
     found = Sway(None, value, len(tried))
-    for done, (i, j) in enumerate(np.column_stack(tried.positions).tolist()):
+    for done, (i, j) in enumerate(tried.tolist()):
         rest = observations.without(np.flatnonzero((observations.row_codes == i) & (observations.column_codes == j)))
-        refit = estimate(rest, settings, stage(progress, done / len(tried), (done + 1) / len(tried)))
-        without = float(refit.predict(row, column).values)
+        share = stage(progress, done / len(tried), (done + 1) / len(tried))
+        without = float(estimate(rest, settings, share, with_ranges=False).predict(row, column).values)
         if np.isnan(without):  # Nothing sways it more than the cell without which there is no estimate.
             return Sway((i, j), without, done + 1)
-        if abs(without - value) > abs(found.without - value) + 1e-9 * abs(value):
+        if _moves(without, value, beyond=abs(found.without - value)):
             found = Sway((i, j), without, len(tried))
     return found
 
 
-def _likely_influence(cells: Triplets, row: int, column: int, units: Side | None) -> Floats:
-    """(cells,): each one's weight, which is greater in lines like the estimate's, times the size of its residual."""
-    effects = best_effects(cells, units)
-    weights = np.ones(len(cells))
-    for side, line in zip(SIDES, (row, column), strict=True):
-        similarity = 1 / (distances(cells, effects, side, line) + 1e-12) ** 2
-        shares = (similarity + similarity.mean() + 1e-300) / (2 * similarity.sum() + 1e-300 * len(similarity))
-        shares[line] = 1
-        weights *= shares[cells.by(side).index]
-    residuals = effects.residuals(cells.values, *cells.positions)
-    return weights * (np.abs(residuals) + effects.residual_sd / 2 + 1e-12)
+def quick_refits(insights: Insights, settings: Settings, row: int, column: int) -> int:
+    """As many refits as take `sway` about a quarter of a second, but some wherever the closed form is a poor guide."""
+    observations = insights.observations
+    structure = insights.model.structure
+    height, width = observations.shape
+    refits = _CELLS_TO_FIT // (height * width + _CELLS_OF_OVERHEAD)
+    is_tied = structure.shapes or structure.totals_include_gaps or len(observations.limited)
+    rests_on_one = min(structure.rows.count[row], structure.columns.count[column]) <= 1
+    is_plain = METHODS[settings.method].adaptive and observations.records is None and not (is_tied or rests_on_one)
+    return refits if is_plain else max(refits, _FEWEST_REFITS)
+
+
+def _likeliest(insights: Insights, likely: Influence, row: int, column: int) -> Indices:
+    """(cells, 2): the trusted cells, in the order in which to try them."""
+    cells = insights.trusted
+    rows, columns = cells.positions
+    is_vital = ((rows == row) & (cells.rows.count[row] == 1)) | (
+        (columns == column) & (cells.columns.count[column] == 1)
+    )
+    if "symmetric" in insights.model.structure.shapes:
+        row_names = np.array([label.casefold() for label in insights.observations.rows.labels])
+        column_names = np.array([label.casefold() for label in insights.observations.columns.labels])
+        is_vital |= (row_names == column_names[column])[rows] & (column_names == row_names[row])[columns]
+    order = np.argsort(-np.where(is_vital, np.inf, likely.promise), kind="stable")
+    return np.column_stack([rows[order], columns[order]])
+
+
+def _approximately(insights: Insights, likely: Influence, row: int, column: int, value: float) -> Sway:
+    """By the closed form alone."""
+    if not likely.shift.any():
+        return Sway(None, value, 0)
+    most = np.where(likely.shift != 0, likely.promise, 0).argmax()
+    effects = insights.effects
+    score = effects.scores(np.array(value), row, column)
+    moved = effects.to_values(score + _DAMPING * likely.shift[most], row, column) - effects.to_values(
+        score, row, column
+    )
+    without = float(insights.model.structure.bounds.clip(value + moved, np.array(column)))
+    if not _moves(without, value):
+        return Sway(None, value, 0)
+    rows, columns = insights.trusted.positions
+    return Sway((int(rows[most]), int(columns[most])), without, 0)
+
+
+def _moves(without: float, value: float, beyond: float = 0) -> bool:
+    return abs(without - value) > beyond + 1e-9 * abs(value)
