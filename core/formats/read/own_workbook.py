@@ -33,8 +33,11 @@ def clear_estimates(book: Workbook, findings: Findings) -> None:
     if not (record or is_tinted.any()):
         return
     numbers = table.numbers
-    is_recorded = _are_among(numbers, record.numbers) if record else np.zeros(numbers.shape, bool)
     is_long = _are_long(numbers)
+    is_recorded = np.zeros(numbers.shape, bool)
+    if record:
+        is_in_doubt = is_long != is_tinted
+        is_recorded[is_in_doubt] = _are_among(numbers[is_in_doubt], record.numbers)
     unsure = np.empty((0, 2), np.intp)
     if record and book.name not in ("Low", "High", "Limits"):
         recorded, is_known = _by_labels(record, table)
@@ -111,12 +114,8 @@ def _are_long(numbers: NDArray[np.float64]) -> Flags:
 
 def _are_among(numbers: NDArray[np.float64], others: NDArray[np.float64]) -> Flags:
     known = np.append(np.sort(others[~np.isnan(others)]), np.nan)
-    order = np.argsort(numbers, axis=None)  # Searching in order is several times quicker.
-    wanted = numbers.ravel()[order]
-    after = np.searchsorted(known, wanted)
-    found = np.empty(numbers.size, bool)
-    found[order] = _are_same(wanted, known[after]) | _are_same(wanted, known[after - 1])
-    return found.reshape(numbers.shape)
+    after = np.searchsorted(known, numbers)
+    return _are_same(numbers, known[after]) | _are_same(numbers, known[after - 1])
 
 
 def _by_labels(record: Worksheet, table: Worksheet) -> tuple[NDArray[np.float64], Flags]:

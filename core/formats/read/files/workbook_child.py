@@ -13,7 +13,8 @@ from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Timer
 
-_PROGRAM = Path(__file__).with_name("workbook_process.py")
+# By its own name, since importing the packages above it would bring in numpy and more.
+_PROGRAM = "import runpy, sys; sys.path.append(sys.argv[1]); runpy.run_module('workbook_process', run_name='__main__')"
 _KEPT_UP_TO_BYTES = 2_000_000  # Of its answer. After more, a process holds memory that is better given back.
 _idle: Queue[subprocess.Popen[bytes]] = Queue(1)
 
@@ -52,7 +53,7 @@ def _take() -> subprocess.Popen[bytes]:
         if child.poll() is None:
             return child
         _end(child)
-    command = [sys.executable, "-P", str(_PROGRAM)]
+    command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).parent)]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
 

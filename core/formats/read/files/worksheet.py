@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..fields import Codes, Fields, numbered
 from .number_formats import number_format, shown_format
-from .workbook_process import Look
+from .workbook_process.contents import Look
 
 
 @dataclass(frozen=True, eq=False)
