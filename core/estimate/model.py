@@ -17,7 +17,6 @@ from .accuracy import Accuracy
 from .constraints.gaps import ConstrainedGaps
 from .foldin.edits import SettledRow, follow_edits
 from .foldin.row_model import RowModel
-from .foldin.tables import learn_from_table
 from .numerics import npz
 from .numerics.arrays import Flags, Floats, Indices
 from .numerics.copula import logistic_scores
@@ -27,9 +26,7 @@ from .observations import Observations
 from .structure import IS_WEAK, Reason, Structure
 from .structure.support import TRANSPOSED_REASONS
 
-_LASTING_REASONS = (Reason.ABSENT, Reason.DIAGONAL, Reason.FROM_MIRROR, Reason.FROM_DIAGONAL)
 _QUICK_TERMS = 2_000_000
-_CELLS_TO_READ = 3000  # For a row model that the fit did not keep.
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,26 +85,36 @@ class Model(ABC):
         `rows` (n,) has the fitted row that each is an edited form of, or -1 for a new one. The result is NaN at the
         given cells, in totals and in empty columns.
         """
+        return self.fold_in_with_scores(values, rows)[0]
+
+    def fold_in_with_scores(self, values: ArrayLike, rows: ArrayLike | None = None) -> tuple[Prediction, Floats]:
+        """`fold_in`, and scores (n, columns) as `ranking_scores` gives. They tell apart estimates that meet a bound."""
         table = np.asarray(values, float)
         structure = self.structure
-        if table.ndim != 2 or table.shape[1] != structure.shape[1]:
-            raise ValueError(f"Rows of {structure.shape[1]} values are needed, not the shape {table.shape}.")
+        width = structure.shape[1]
+        if table.ndim != 2 or table.shape[1] != width or np.isinf(table).any():
+            raise ValueError(f"Each row must have {width} cells, each a finite number or NaN.")
         codes = np.full(len(table), -1) if rows is None else np.asarray(rows, np.intp).reshape(len(table))
-        is_new = codes < 0
-        numbers: Floats = np.empty((3, *table.shape))
+        numbers = np.empty((3, *table.shape))
+        scores = np.empty(table.shape)
         reason = np.zeros(table.shape, np.uint8)
-        if is_new.any():
-            numbers[:, is_new] = self.estimate_new_rows(table[is_new])
+        is_new = codes < 0
         for line in np.flatnonzero(~is_new):
-            numbers[:, line], reason[line] = self._estimate_edited_row(codes[line], table[line])
-        numbers = structure.bounds.clip_ranges(numbers[0], numbers[1], numbers[2], np.arange(table.shape[1]))
+            settled = self._settled_row(codes[line])
+            is_new[line] = settled.is_empty
+            if not settled.is_empty:
+                numbers[:, line], scores[line] = follow_edits(self._edit_model, settled, table[line])
+                reason[line] = settled.lasting_reasons
+        if is_new.any():
+            scores[is_new], low, high = self.estimate_new_rows(table[is_new])
+            numbers[:, is_new] = structure.bounds.clip_ranges(scores[is_new], low, high, np.arange(width))
         if self.accuracy.verdict == "too_few":
             numbers[1:] = np.nan
         given = ~np.isnan(table)
         reason = np.where(reason, reason, structure.reasons_in_new_rows(given, blank=np.isnan(numbers[0])))
         numbers[:, given] = np.nan
         reason[given] = Reason.NONE
-        return Prediction(numbers[0], numbers[1], numbers[2], reason)
+        return Prediction(numbers[0], numbers[1], numbers[2], reason), np.where(np.isnan(numbers[0]), -np.inf, scores)
 
     def estimate_new_rows(self, values: Floats) -> Floats:
         """Estimate, low and high (3, n, columns) from `values` (n, columns). `fold_in` bounds and blanks them."""
@@ -119,37 +126,35 @@ class Model(ABC):
         return self.learned_rows or self._derive_row_model()
 
     def _derive_row_model(self) -> RowModel:
-        """From the best estimates of some rows, where the fit kept no row model."""
-        width = self.structure.shape[1]
-        rows = np.flatnonzero(self.structure.rows.fitted)
-        rows = rows[:: len(rows) // max(_CELLS_TO_READ // max(width, 1), 8) + 1]
-        found = self.best(rows[:, None], np.arange(width))
-        return learn_from_table(np.array([found.values, found.low, found.high]), self.structure)
+        """The row model of a fit that kept none. Here it has nothing to say."""
+        return RowModel.blank(self.structure.shape[1])
 
     @cached_property
     def _edit_model(self) -> RowModel:
         return self.row_model if self.row_sums is None else self.row_model.leading(self.row_sums.shape[1])
 
-    def _estimate_edited_row(self, row: int, values: Floats) -> tuple[Floats, NDArray[np.uint8]]:
-        """Estimate, low and high (3, columns), and those of the settled reasons that an edit does not change."""
-        rows, columns = self._codes(row, np.arange(len(values)))
-        numbers, reason = self._estimates(rows, columns)
-        if self.total_rows[row]:
-            return np.full_like(numbers, np.nan), np.full_like(reason, Reason.LONE_TOTAL)
-        model = self._edit_model
-        suspect, _ = self.suspect_cells.find(rows, columns)
-        known = np.isnan(numbers[0]) & (reason == Reason.NONE) & ~suspect
-        if self.row_sums is None:  # A value within the range of its best estimate is taken to be the fitted one.
-            best = self.best(row, columns[known])
-            fitted = np.full(len(values), np.nan)
-            is_plausible = ~((values[known] < best.low) | (values[known] > best.high) | np.isnan(values[known]))
-            fitted[known] = np.where(is_plausible, values[known], best.values)
-            sums = model.sums(model.deviations(fitted[None]))[0]
-        else:
-            sums = self.row_sums[row]
-        moved = follow_edits(model, SettledRow(numbers, known, suspect, sums), values)
-        stays = np.isin(reason, _LASTING_REASONS) & ~self.total_columns
-        return np.where(stays, numbers, moved), reason * stays
+    def _settled_row(self, row: int) -> SettledRow:
+        rows, columns = np.broadcast_arrays(*self._codes(row, np.arange(self.structure.shape[1])))
+        numbers, reason = self._estimates(rows[:1], columns)
+        return SettledRow(
+            numbers=numbers,
+            unbounded=numbers[0],
+            limits=self.gap_limits(rows, columns),
+            reason=reason,
+            is_total=self.structure.in_total(rows, columns),
+            is_suspect=self.suspect_cells.find(rows, columns)[0],
+            sums=None if self.row_sums is None else self.row_sums[row],
+        )
+
+    def gap_limits(self, rows: Indices, columns: Indices) -> Floats:
+        """(2, cells): the least and the most that some gaps may be. Both are NaN where a known total binds one."""
+        bounds = self.structure.bounds
+        limits = np.array([bounds.floor[columns], bounds.upper[columns]])
+        if self.constrained:
+            inside, found = self.constrained.shown.cells.find(*self.constrained.representatives(rows, columns)[:2])
+            own = self.constrained.marginals.take(found)
+            limits[:, inside] = np.where(self.constrained.is_bound[found], np.nan, [own.lower, own.upper])
+        return limits
 
     def draws(self, n: int, row_index: ArrayLike, column_index: ArrayLike) -> Floats:
         """(n, ...): joint draws at two index arrays, which broadcast. They are NaN wherever `predict` is.

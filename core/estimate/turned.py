@@ -43,6 +43,10 @@ class TurnedModel(Model):
         """As the table on its side decides."""
         return replace(self, seen=self.seen.quick(n, column_index, row_index))
 
+    def gap_limits(self, rows: Indices, columns: Indices) -> Floats:
+        """Those of the table on its side."""
+        return self.seen.gap_limits(columns, rows)
+
     def _predict(self, rows: Indices, columns: Indices) -> tuple[Floats, NDArray[np.uint8]]:
         found = self.seen.predict(columns, rows)
         return np.array([found.values, found.low, found.high]), TRANSPOSED_REASONS[found.reason]

@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..estimate import Accuracy, Model, Observations, Settings, estimate
-from ..estimate.insights import top
+from ..estimate import Accuracy, Model, Observations, Prediction, Settings, estimate
+from ..estimate.insights import top, top_folded_in
 from ..estimate.numerics.arrays import Floats, Indices
+from ..estimate.numerics.runtime import one_blas_thread
 from .cells import as_objects
 from .frames import backend_of
 from .inputs import draw_count
 from .labels import LabelIndex, as_label_array
+from .newcomers import read_ratings
 from .notebook import summary, table_html
 from .predictions import Predictions
 from .sparse import check_no_unstored, is_sparse
@@ -70,10 +72,36 @@ class Fitted:
 
     def recommend(self, row: Hashable, n: int = 10) -> list[Hashable]:
         """Labels of the row's `n` best gaps, from high to low. Columns with under three values come last."""
-        if n < 0:
-            raise InputError(f"The number of recommendations cannot be {n}.")
-        best = top(self._model, self._rows.codes([row]), min(n, len(self._observations.columns)))[0]
+        best = top(self._model, self._rows.codes([row]), self._list_length(n))[0]
         return self._columns.labels(best[best >= 0])
+
+    def recommend_for(self, ratings: Any, n: int = 10) -> list[Hashable]:
+        """As `recommend`, for someone who was not in the fit. `ratings` is a dict or a pandas Series: {item: rating}.
+
+        With no ratings it gives the items that many people like.
+        """
+        row = read_ratings(ratings, self._columns, self._model)
+        with one_blas_thread():
+            best = top_folded_in(self._model, row[None], self._list_length(n))[0]
+        return self._columns.labels(best[best >= 0])
+
+    def predict_for(self, ratings: Any, items: ArrayLike | None = None) -> Predictions:
+        """Estimates and ranges (items,) for someone who was not in the fit, from `ratings` as in `recommend_for`.
+
+        Without `items` they are for all of `columns`. A given rating comes back unchanged.
+        """
+        row = read_ratings(ratings, self._columns, self._model)
+        asked = np.fromiter(self.columns, object) if items is None else items
+        codes = self._columns.codes(as_objects(as_label_array(asked)))
+        with one_blas_thread():
+            found = self._model.fold_in(row[None])
+        is_known = ~np.isnan(row[codes])
+        values, low, high = (
+            np.where(is_known, row[codes], each[0, codes]) for each in (found.values, found.low, found.high)
+        )
+        found = Prediction(values, low, high, found.reason[0, codes])
+        backend = backend_of(items) or backend_of(ratings) or self._backend
+        return Predictions.of(found, is_known, (self._columns.key(asked),), backend, items)
 
     def __repr__(self) -> str:
         return f"<Fitted: {summary(self._observations, self.accuracy)}>"
@@ -81,6 +109,11 @@ class Fitted:
     def _repr_html_(self) -> str:
         estimates = partial(self._model.complete, self._observations)
         return table_html(self._observations, estimates, self.accuracy, self.notes)
+
+    def _list_length(self, n: object) -> int:
+        if not isinstance(n, int | np.integer) or n < 0:
+            raise InputError(f"The number of recommendations cannot be {n!r:.40}.")
+        return min(int(n), len(self._observations.columns))
 
     def _pairs(self, row_labels: ArrayLike, column_labels: ArrayLike) -> tuple[Indices, Indices]:
         rows = self._rows.codes(as_objects(as_label_array(row_labels)))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, Singles
+from ..numerics.arrays import Flags, Floats, Indices, Singles
 from ..structure import Structure
 from .row_model import NORMAL_REACH, RowModel, Selection
 
@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
     from ..sparse.model import Predictor
 
-_MOST_ROWS = 10_000
-_RIDGE = 30
+_AXES = 12  # The strongest factors, whose prior mean follows from which columns a row has.
+_TRAITS = 16  # Of a column's vector
+# Ridge penalties, as numbers of rows that chose their columns at random.
+_TRAIT_PENALTY = 1000
+_COMPANY_PENALTY = 300
+_COMPANY_SHRINKAGE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,34 +27,31 @@ class RowPrior:
     """A row's effect and vector are `centre` + `root` @ factors."""
 
     centre: Floats  # (1 + rank,)
-    root: Floats  # (1 + rank, 1 + rank)
-    coefficients: Floats  # As in `Selection`
-    fewest: int
-    row_noise: float
+    root: Floats  # (1 + rank, factors)
+    selection: Selection
+    row_noise: float  # The mean of the rows' own
 
     @classmethod
-    def of(cls, predictor: "Predictor", structure: Structure, mask: "csr_array") -> Self:
-        """`mask` (rows, columns) has 1 at the fitted cells."""
+    def of(cls, predictor: "Predictor", structure: Structure, chosen: Indices, mask: "csr_array") -> Self:
+        """From some `chosen` rows. `mask` (chosen, columns) has 1 at their fitted cells."""
         rows = predictor.factors.rows
-        chosen = np.flatnonzero(structure.rows.fitted)
-        chosen = chosen[:: len(chosen) // _MOST_ROWS + 1]
         count = structure.rows.count[chosen, None].astype(float)
         parameters = np.column_stack([rows.effect[chosen], rows.vectors[chosen]])
         centre = parameters.mean(0)
         parameters -= centre
-        fewest = int(count.min())
-
-        features = Selection.features(mask[chosen] @ _traits(predictor, structure), count, fewest)
-        gram = features.T @ features
-        penalty = _RIDGE * np.append(features[:, :-1].var(0) + 1e-9, 1e-9)
-        coefficients = np.linalg.solve(gram + np.diag(penalty), features.T @ parameters)
-        residuals = parameters - features @ coefficients
 
         row_noise = float(rows.noise[chosen].mean())
         share = structure.columns.count / structure.columns.count.sum()
         design = _design(predictor) * np.sqrt(share / _noise(predictor, row_noise))[:, None].astype(np.float32)
-        root = _root(residuals, (design.T @ design).astype(float), count)
-        return cls(centre, root, coefficients @ np.linalg.pinv(root).T, fewest, row_noise)
+        information = (design.T @ design).astype(float)
+        root = _root(parameters, information, count)
+        axes = root[:, :_AXES].T
+        leading = parameters @ np.linalg.pinv(root)[:_AXES].T
+        pulls, intercept, explained = _regress_on_mask(leading, mask, _traits(predictor, structure))
+
+        root = _root(parameters - explained @ axes, information, count)
+        axes = axes @ np.linalg.pinv(root).T
+        return cls(centre, root, Selection(pulls.astype(np.float32), axes, intercept @ axes), row_noise)
 
     def row_model(self, predictor: "Predictor", structure: Structure, filled: Flags) -> RowModel:
         """`filled` marks the columns that the factors say something about."""
@@ -65,8 +66,7 @@ class RowPrior:
             noise=_noise(predictor, self.row_noise),
             below=calibration.below / reach,
             above=calibration.above / reach,
-            steadiness=6,
-            selection=Selection(_traits(predictor, structure), self.coefficients, self.fewest),
+            selection=self.selection,
         )
 
 
@@ -80,7 +80,9 @@ def _traits(predictor: "Predictor", structure: Structure) -> Singles:
     """(columns, traits): what choosing a column may say about a row, measured from the column of an average cell."""
     columns = predictor.factors.columns
     count = structure.columns.count
-    traits = np.column_stack([columns.effect.astype(np.float32), np.log1p(count, dtype=np.float32), columns.vectors])
+    traits = np.column_stack(
+        [columns.effect.astype(np.float32), np.log1p(count, dtype=np.float32), columns.vectors[:, :_TRAITS]]
+    )
     traits -= (count / count.sum()).astype(np.float32) @ traits
     return traits
 
@@ -91,6 +93,7 @@ def _reach(predictor: "Predictor") -> float:
 
 
 def _noise(predictor: "Predictor", row_noise: float) -> Floats:
+    """(columns,): a value's variance, given its row's parameters."""
     columns = predictor.factors.columns
     return (row_noise * columns.noise + columns.parameter_variance) * _reach(predictor) ** 2 + 1e-8
 
@@ -113,3 +116,25 @@ def _root(parameters: Floats, information: Floats, count: Floats) -> Floats:
     for _ in range(20):
         signal = np.sqrt(signal * seen / (counts * signal / (1 + counts * signal)).mean(0))
     return np.asarray(vectors / lengths @ axes[:, ::-1] * np.sqrt(signal))
+
+
+def _regress_on_mask(targets: Floats, mask: "csr_array", traits: Singles) -> tuple[Floats, Floats, Floats]:
+    """Each column's pull on the `targets` (rows, axes), the intercept, and the fitted targets.
+
+    A column is described by its `traits`, and by its *company*: the mean target of the other rows that have it.
+    """
+    count = np.diff(mask.indptr)[:, None].astype(float)
+    weight = Selection.weight(count)
+    in_column = mask.T @ np.ones(len(targets), np.float32)
+    share_of_one = 1 / (in_column[:, None] + _COMPANY_SHRINKAGE)
+    described = np.hstack([traits, mask.T @ targets.astype(np.float32) * share_of_one])
+    sums = mask @ np.hstack([described, share_of_one])
+    features = sums[:, :-1].astype(float)
+    features[:, traits.shape[1] :] -= targets * sums[:, -1:]  # A row is not its own company.
+    features *= weight
+    mean = features.mean(0)
+    features -= mean
+    by_chance = in_column @ described**2 / in_column.sum() * (count * weight**2).mean() + 1e-9
+    penalty = by_chance * np.repeat([_TRAIT_PENALTY, _COMPANY_PENALTY], [traits.shape[1], targets.shape[1]])
+    coefficients = np.linalg.solve(features.T @ features + np.diag(penalty), features.T @ targets)
+    return described @ coefficients, -mean @ coefficients, features @ coefficients

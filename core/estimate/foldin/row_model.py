@@ -11,10 +11,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, Singles
+from ..numerics.arrays import Flags, Floats
 from ..numerics.scale import Scale
 
 NORMAL_REACH = 1.645  # From the middle of a normal distribution to an end of its 90% range, in standard deviations.
+_DEGREES_OF_FREEDOM = 5  # How many values' worth of belief there is that a row is as noisy as any other.
+_FARTHEST = 1e9  # Standard scores. Single precision must hold their products.
 _NUMBERS_AT_ONCE = 1_000_000
 
 
@@ -22,22 +24,25 @@ _NUMBERS_AT_ONCE = 1_000_000
 class Selection:
     """A regression of a row's factors on which columns it has."""
 
-    traits: Singles  # (columns, traits)
-    coefficients: Floats  # (traits + 2, rank)
-    fewest: int  # Of the values in a fitted row. The regression says nothing of how rows with fewer differ.
+    pulls: Floats  # (columns, axes): what having each column says of a row
+    axes: Floats  # (axes, rank)
+    intercept: Floats  # (rank,)
 
     @staticmethod
-    def features(trait_sums: Floats, count: Floats, fewest: int) -> Floats:
-        """(n, traits + 2), from the sum of the traits of each row's columns, and their number (n, 1)."""
-        count = np.maximum(count, fewest)
-        return np.hstack([trait_sums / np.sqrt(count), np.log(count), np.ones_like(count)])
+    def weight(count: Floats) -> Floats:
+        """What the sum of so many columns' pulls is multiplied by. A few columns say little."""
+        return np.asarray((count + 15) ** -0.7)
 
     def prior_mean(self, known: Flags) -> Floats:
         """(n, rank), from (n, columns). A row with no values is the typical one."""
         used = known.any(0)
         count = known.sum(1, keepdims=True).astype(float)
-        features = self.features(known[:, used] @ self.traits[used].astype(float), count, self.fewest)
-        return np.asarray(features @ self.coefficients * (count > 0))
+        pulled = known[:, used] @ self.pulls[used].astype(float) * self.weight(count)
+        return np.asarray((pulled @ self.axes + self.intercept) * (count > 0))
+
+    def leading(self, rank: int) -> Self:
+        """For the first factors alone."""
+        return replace(self, axes=self.axes[:, :rank], intercept=self.intercept[:rank])
 
 
 class Belief(NamedTuple):
@@ -55,10 +60,14 @@ class RowModel:
     mean: Floats  # NaN for a column that it says nothing about, such as a total.
     loadings: Floats  # (columns, rank), the strongest factor first
     noise: Floats  # A variance
-    below: float = NORMAL_REACH  # Standard deviations to the low end of the 90% range; NaN if there is no telling.
+    below: float = NORMAL_REACH  # Standard deviations to the low end of the 90% range
     above: float = NORMAL_REACH
-    steadiness: float = 4  # How many values' worth of belief there is that a row is as noisy as any other.
     selection: Selection | None = None
+
+    @classmethod
+    def blank(cls, width: int) -> Self:
+        """One that says nothing about any column."""
+        return cls(Scale(), np.full(width, np.nan), np.zeros((width, 1)), np.ones(width))
 
     def estimate(self, values: Floats) -> Floats:
         """Estimate, low and high (3, n, columns) of new rows, from their `values` (n, columns). No bound is applied."""
@@ -71,18 +80,34 @@ class RowModel:
 
     def deviations(self, values: Floats) -> Floats:
         """Standard scores less their columns' means. They are NaN at gaps, and in columns that are not modelled."""
-        return self.scale.forward(values) - self.mean
+        return np.clip(self.scale.forward(values) - self.mean, -_FARTHEST, _FARTHEST)
 
     def predictive(self, deviations: Floats) -> tuple[Floats, Floats]:
         """The mean and the standard deviation of every deviation (n, columns), given those that are not NaN."""
         known = ~np.isnan(deviations)
-        belief = self.belief(known, self.sums(deviations))
+        belief = self.given(deviations)
         mean = self.expected(belief)
         # A row is as noisy as its values show it to be, which makes it a Student-t.
         prior = self.expected(belief._replace(mean=self._prior_mean(known))) if self.selection else 0
         distance = np.nansum((deviations - prior) * (deviations - mean) / self.noise, 1, keepdims=True)
-        inflation = (self.steadiness + np.maximum(distance, 0)) / (self.steadiness + known.sum(1, keepdims=True))
+        inflation = (_DEGREES_OF_FREEDOM + np.maximum(distance, 0)) / (
+            _DEGREES_OF_FREEDOM + known.sum(1, keepdims=True)
+        )
         return mean, np.sqrt(inflation * self.variance(belief))
+
+    def given(self, deviations: Floats) -> Belief:
+        """The posterior of rows, from their `deviations` (n, columns)."""
+        return self.belief(~np.isnan(deviations), self.sums(deviations))
+
+    def surprise(self, deviations: Floats, belief: Belief) -> Floats:
+        """(n, columns): how many standard deviations each value lies from what its row's others imply; 0 at gaps."""
+        used = ~np.isnan(deviations).all(0)
+        loadings = self.loadings[used]
+        residuals = deviations[:, used] - np.einsum("nk,jk->nj", belief.mean, loadings)
+        variance = self.noise[used] - np.einsum("njk,jk->nj", loadings @ belief.covariance, loadings)
+        surprise = np.zeros(deviations.shape)
+        surprise[:, used] = np.nan_to_num(np.abs(residuals)) / np.sqrt(np.maximum(variance, 1e-9 * self.noise[used]))
+        return surprise
 
     def sums(self, deviations: Floats) -> Floats:
         """(n, rank): all that the factors need to know of the `deviations` (n, columns)."""
@@ -113,7 +138,7 @@ class RowModel:
     def leading(self, rank: int) -> Self:
         """With its strongest factors alone. What the others explained becomes noise."""
         weak = self.loadings[:, rank:]
-        selection = self.selection and replace(self.selection, coefficients=self.selection.coefficients[:, :rank])
+        selection = self.selection and self.selection.leading(rank)
         noise = self.noise + np.einsum("jk,jk->j", weak, weak)
         return replace(self, loadings=self.loadings[:, :rank], noise=noise, selection=selection)
 

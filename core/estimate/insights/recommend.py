@@ -9,7 +9,7 @@ from ..numerics.triplets import Side
 from ..sparse.model import SparseModel
 
 _ENOUGH_VALUES = 3  # A line with fewer comes after all the others, however high its score.
-_HALF_TRUSTED = 10  # With this many values, a line's similarity counts for half.
+_HALF_TRUSTED = 10  # With this many values, a line's similarity or popularity counts for half.
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -26,9 +26,17 @@ def top(model: Model, rows: ArrayLike, n: int) -> Indices:
 
 
 def top_folded_in(model: Model, values: ArrayLike, n: int, rows: ArrayLike | None = None) -> Indices:
-    """As `top`, for the new or edited rows that `Model.fold_in` takes."""
-    found = model.fold_in(values, rows)
-    return _top_by_scores(model, np.where(np.isnan(found.values), -np.inf, found.values), n)
+    """As `top`, for the new or edited rows that `Model.fold_in` takes. A row with no values gets the best-liked."""
+    _, scores = model.fold_in_with_scores(values, rows)
+    columns = model.structure.columns
+    for line in np.flatnonzero(np.isnan(np.asarray(values, float)[:, columns.fitted]).all(1)):
+        # Nothing points to a taste, so a column must be liked by many.
+        has_score = np.isfinite(scores[line]) & columns.fitted
+        if has_score.any():
+            level = np.average(scores[line, has_score], weights=columns.count[has_score])
+            trust = columns.count[has_score] / (columns.count[has_score] + _HALF_TRUSTED)
+            scores[line, has_score] = level + (scores[line, has_score] - level) * trust
+    return _top_by_scores(model, scores, n)
 
 
 def _top_by_scores(model: Model, scores: Floats, n: int) -> Indices:

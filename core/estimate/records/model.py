@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...caching import cached_property
 from ..accuracy import Accuracy, pooled_median, relative_error
+from ..foldin.edits import SettledRow
+from ..foldin.row_model import RowModel
+from ..foldin.tables import learn_from_table
 from ..model import Model, Prediction
 from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.triplets import SIDES, Grouping
@@ -23,6 +26,7 @@ from .posterior import Posterior
 _PAIRS_AT_ONCE = 2048
 _MOST_SUMMED = 20_000  # With more cells than this to add up, a total stays blank.
 _FEW_CELLS = 8
+_CELLS_TO_LEARN_FROM = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +156,28 @@ class RecordsModel(Model):
         numbers[:, gaps] = found.ranges(self.posterior)
         reason[gaps] = self._reasons(rows[gaps], columns[gaps], found)
         return numbers, reason
+
+    def _derive_row_model(self) -> RowModel:
+        """From the best estimates of some of this view's rows. A value that is typed may be a single answer."""
+        width = self.structure.shape[1]
+        fitted = np.flatnonzero(self.structure.rows.fitted)
+        fitted = fitted[:: len(fitted) // max(_CELLS_TO_LEARN_FROM // width, _FEW_CELLS) + 1]
+        found = self.read(fitted.repeat(width), np.tile(np.arange(width), len(fitted)))
+        numbers = found.ranges(self.posterior, found.variance + found.within * self.has_answers)
+        return learn_from_table(numbers.reshape(3, len(fitted), width), self.structure)
+
+    def _settled_row(self, row: int) -> SettledRow:
+        settled = super()._settled_row(row)
+        if settled.sums is not None:
+            return settled
+        return replace(settled, stand_ins=self.best(row, np.flatnonzero(settled.is_known)).values)
+
+    def gap_limits(self, rows: Indices, columns: Indices) -> Floats:
+        """With the limits that the records state."""
+        limits = super().gap_limits(rows, columns)
+        if len(self.inventory.limited):
+            np.clip(limits, *self.read(rows, columns).limits.T, out=limits)
+        return limits
 
     def _draws(self, n: int, rows: Indices, columns: Indices) -> Floats:
         drawn = super()._draws(n, rows, columns)

@@ -1,10 +1,11 @@
 """A fitted table that works out each cell when it is asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..foldin.edits import SettledRow
 from ..foldin.factors import RowPrior
 from ..foldin.row_model import RowModel
 from ..model import Model
@@ -89,6 +90,16 @@ class SparseModel(Model):
     def _derive_row_model(self) -> RowModel:
         assert self.row_prior is not None
         return self.row_prior.row_model(self.predictor, self.structure, ~_unfilled(self.structure.columns))
+
+    def _settled_row(self, row: int) -> SettledRow:
+        settled = super()._settled_row(row)
+        if self.constrained:
+            return settled
+        unbounded = settled.unbounded.copy()
+        at_bound = np.flatnonzero((unbounded == settled.limits).any(0))
+        mean, _ = self.predictor.standard(self.structure, np.asarray(row), at_bound)
+        unbounded[at_bound] = self.predictor.scale.at(at_bound).inverse(mean)
+        return replace(settled, unbounded=unbounded)
 
     def ranking_scores(self, rows: Indices) -> Floats:
         """With one unit these are standard scores: they are quicker, and tell apart estimates that meet a bound."""
