@@ -60,7 +60,8 @@ def test_one_lucky_rating_tops_no_list(ratings, method):
 def test_the_order_of_the_ratings_and_the_type_of_their_container_change_nothing(ratings, model):
     order = np.random.default_rng(1).permutation(len(ratings[0]))
     shuffled = fit(ratings[0][order].tolist(), pd.Series(ratings[1][order], dtype=object), ratings[2][order], effort=2)
-    np.testing.assert_equal(vars(shuffled.predict(7, model.columns)), vars(model.predict(7, model.columns)))
+    found = [each.predict(7, model.columns).to_frame() for each in (shuffled, model)]
+    pd.testing.assert_frame_equal(*found, check_exact=True)
 
 
 def test_numbered_users_are_no_sequence_and_a_stray_rating_is_a_suspect(ratings):
