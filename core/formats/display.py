@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -97,8 +98,10 @@ class Style:
         if width > 0:
             # A wide range must not round a value away, nor a value near zero grow digits.
             two_digits = min(_places(value, 2), max(self.decimals, 0))
-            most = max(_places(max(abs(value), width), 8), self.decimals, 0)
-            places = min(max(_places(width, 2), two_digits), most)
+            places = max(_places(width, 2), two_digits)
+            if places <= 0 or places <= self.decimals:
+                return places
+            places = min(places, max(_places(max(abs(value), width), 8), self.decimals, 0))
         else:
             places = max(_places(value, 8), self.decimals, 0) if width == 0 else _places(value, 3)
         return self._no_finer_than_entered(places, abs(value) * 10**self.decimals < 100)
@@ -109,8 +112,12 @@ class Style:
     def _rounded(self, value: float, places: int, limit: Limit | None) -> str:
         while limit and limit.holds(value) and not limit.holds(round(float(value), places)):
             places += 1
-        decimals = max(places, 0) if places <= 9 else ANY_DECIMALS
-        return show_number(Number(round(float(value), places), decimals, self.unit), self.decimal)
+        return _show_rounded(round(float(value), places), places, self.unit, self.decimal)
+
+
+@lru_cache(10_000)  # A refit leaves most estimates as they were, once they are rounded.
+def _show_rounded(value: float, places: int, unit: str, decimal: str) -> str:
+    return show_number(Number(value, max(places, 0) if places <= 9 else ANY_DECIMALS, unit), decimal)
 
 
 @dataclass(frozen=True)
@@ -125,7 +132,7 @@ class Styles:
         cls, numbers: NDArray[Any], positions: tuple[NDArray[Any], NDArray[Any]], shape: tuple[int, int], decimal: str
     ) -> Self:
         """Units run by row if two numbers of a row agree more often than two of a column."""
-        unit = numbers["unit"].astype(np.intp)
+        unit = numbers["unit"]
         by_row = bool(unit.any()) and _agreement(unit, positions[0]) > _agreement(unit, positions[1])
         return cls(line_styles(numbers, positions[not by_row], shape[not by_row], decimal), by_row)
 
@@ -136,18 +143,22 @@ class Styles:
 
 def line_styles(numbers: NDArray[Any], line: NDArray[Any], lines: int, decimal: str) -> list[Style]:
     """For each line, the unit that most of its numbers carry, and the most decimals that any of them has."""
-    units = _unit_counts(numbers["unit"].astype(np.intp), line, lines).argmax(1).tolist()
-    decimals = np.zeros(lines, np.intp)
-    np.maximum.at(decimals, line, numbers["decimals"].astype(np.intp))
-    decimals[line[numbers["decimals"] == ANY_DECIMALS]] = ANY_DECIMALS
-    return [Style(UNITS[u], d, decimal) for u, d in zip(units, decimals.tolist(), strict=True)]
+    unit = numbers["unit"]
+    units = _unit_counts(unit, line, lines).argmax(1).tolist() if unit.any() else [0] * lines
+    written = numbers["decimals"].copy()
+    decimals = np.zeros(lines, written.dtype)
+    np.maximum.at(decimals, line, written)
+    decimals[line[written == ANY_DECIMALS]] = ANY_DECIMALS
+    kinds = list(zip(units, decimals.tolist(), strict=True))
+    styles = {kind: Style(UNITS[kind[0]], kind[1], decimal) for kind in set(kinds)}
+    return [styles[kind] for kind in kinds]
 
 
-def _unit_counts(unit: NDArray[np.intp], line: NDArray[np.intp], lines: int) -> NDArray[np.intp]:
+def _unit_counts(unit: NDArray[np.uint8], line: NDArray[np.intp], lines: int) -> NDArray[np.intp]:
     return np.bincount(line * len(UNITS) + unit, minlength=lines * len(UNITS)).reshape(lines, len(UNITS))
 
 
-def _agreement(unit: NDArray[np.intp], line: NDArray[np.intp]) -> float:
+def _agreement(unit: NDArray[np.uint8], line: NDArray[np.intp]) -> float:
     """Of the pairs of numbers that share a line, the share that have one unit. A half if there are no pairs."""
     counts = _unit_counts(unit, line, line.max() + 1)
     totals = counts.sum(1)

@@ -63,9 +63,19 @@ class Axis:
         return {line: place for place, line in enumerate(self.ids)}
 
     @cached_property
+    def id_array(self) -> Indices:
+        """The ids, for numpy."""
+        return np.array(self.ids, np.int64)
+
+    @cached_property
     def digest(self) -> str:
         """The same for equal axes, on every server."""
         return hashlib.sha256(json.dumps([self.ids, self.labels]).encode()).hexdigest()[:12]
+
+    @cached_property
+    def unnamed(self) -> list[int]:
+        """The ids of the lines that still have the label they were given."""
+        return [line for line, label in self.lines() if is_given(label)]
 
     def label(self, line: int) -> str:
         return self.labels[self.position[line]]

@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -38,11 +38,12 @@ from ..formats import (
     reread,
     unpacked,
 )
-from .axis import SIDES, Axis, Indices, Side, is_given, locate
+from .axis import SIDES, Axis, Indices, Side, locate
 from .settings import SheetSettings, read_setting
 from .view import View
 
 Key = tuple[int, int]  # row id, column id
+_FEW_CELLS = 1_000
 _VIEWED_LINES = 6_000_000
 # By the table's id, which its views keep from being used again. In the table itself, they would keep it in memory.
 _views: "SharedLRU[tuple[int, View], Table]" = SharedLRU(_VIEWED_LINES, lambda view: len(view.as_records().lines))
@@ -54,6 +55,17 @@ def check_change(cells: int) -> None:
         raise InputError(
             f"That would change {cells:,} cells; one change is limited to {MAX_CELLS:,}. Import replaces any table."
         )
+
+
+def _spliced(array: NDArray[Any], dropped: NDArray[np.bool_], added: NDArray[Any]) -> NDArray[Any]:
+    """Without some items, and with others at its end. They are copied as bytes: field by field is far slower."""
+    items, more = (each.view(f"V{array.itemsize}") for each in (array, added))
+    places = np.flatnonzero(dropped)
+    if len(places) > _FEW_CELLS:
+        kept = [items.compress(~dropped)]
+    else:
+        kept = [items[start + 1 : end] for start, end in pairwise([-1, *places, len(items)])]
+    return np.concatenate([*kept, more]).view(array.dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +197,12 @@ class Table:
 
     def with_axis(self, side: Side, axis: Axis) -> "Table":
         """A copy with other lines on one side."""
-        return replace(self, rows=axis) if side == "rows" else replace(self, columns=axis)
+        table = replace(self, rows=axis) if side == "rows" else replace(self, columns=axis)
+        if "positions" in vars(self) and not self.records:  # As in `with_entries`.
+            moved = locate(self.axis(side).id_array, axis.id_array)
+            rows, columns = self.positions
+            vars(table)["positions"] = (moved[rows], columns) if side == "rows" else (rows, moved[columns])
+        return table
 
     @cached_property
     def positions(self) -> tuple[Indices, Indices]:
@@ -198,14 +215,17 @@ class Table:
         return self._positions_of(self.as_records().lines)
 
     def _positions_of(self, numbers: NDArray[Any]) -> tuple[Indices, Indices]:
-        return locate(numbers["row"], self.rows.ids), locate(numbers["column"], self.columns.ids)
+        return locate(numbers["row"], self.rows.id_array), locate(numbers["column"], self.columns.id_array)
 
     @cached_property
     def longest_number(self) -> int:
         """About how many digits and separators it takes."""
-        whole_digits = np.log10(np.abs(self.numbers["value"]).clip(1, 1e15)).astype(int) + 1
-        decimals = np.where(self.numbers["decimals"] == ANY_DECIMALS, 15, self.numbers["decimals"])
-        return int((whole_digits * 4 // 3 + decimals).max(initial=0))
+        decimals = np.arange(256).astype(np.int8)  # All that there can be, so that a number's own is an index.
+        largest = np.full(len(decimals), -1.0)
+        np.maximum.at(largest, self.numbers["decimals"].astype(np.uint8), np.abs(self.numbers["value"]))
+        whole_digits = np.log10(largest.clip(1, 1e15)).astype(int) + 1
+        lengths = whole_digits * 4 // 3 + np.where(decimals == ANY_DECIMALS, 15, decimals)
+        return int(lengths[largest >= 0].max(initial=0))
 
     @cached_property
     def fitted(self) -> NDArray[np.bool_]:
@@ -243,7 +263,9 @@ class Table:
     @cached_property
     def styles(self) -> list[Style]:
         """How each column writes its numbers."""
-        return self.styles_of(np.ones(len(self.numbers), bool))
+        if self.viewed_table or self.cell_styles.by_row:
+            return self.styles_of(np.ones(len(self.numbers), bool))
+        return self.cell_styles.lines
 
     @cached_property
     def cell_styles(self) -> Styles:
@@ -258,6 +280,12 @@ class Table:
         limit = self.limit_at(key)
         return replace(style, limit=limit, places=places) if limit or places is not None else style
 
+    def styles_in(self, rows: Sequence[int], columns: Sequence[int], places: int | None = None) -> list[list[Style]]:
+        """The same for each cell where these lines cross, row by row."""
+        if self.limits or self.cell_styles.by_row or not rows:
+            return [[self.style_at((row, column), places) for column in columns] for row in rows]
+        return [[self.style_at((rows[0], column), places) for column in columns]] * len(rows)
+
     def styles_of(self, chosen: NDArray[np.bool_], by_row: bool = False) -> list[Style]:
         """For each column, or each row, the style of the chosen numbers."""
         lines = self.positions[not by_row][chosen]
@@ -265,7 +293,9 @@ class Table:
 
     def within(self, rows: Collection[int], columns: Collection[int]) -> NDArray[np.bool_]:
         """Which of `numbers` lie in these rows and columns."""
-        return np.isin(self.numbers["row"], list(rows)) & np.isin(self.numbers["column"], list(columns))
+        inside = np.isin(self.rows.id_array, list(rows))[self.positions[0]]
+        inside[inside] = np.isin(self.columns.id_array, list(columns))[self.positions[1][inside]]
+        return inside
 
     def entries(self, rows: Collection[int], columns: Collection[int]) -> dict[Key, Entry]:
         """All that is entered where these rows cross these columns."""
@@ -302,12 +332,12 @@ class Table:
         replaced[replaced] = [key in entries for key in self.numbers[["row", "column"]][replaced].tolist()]
         texts = {key: entry for key, entry in {**self.texts, **entries}.items() if isinstance(entry, Text)}
         added = packed(entries)
-        numbers = np.concatenate([np.compress(~replaced, self.numbers), added])
+        numbers = _spliced(self.numbers, replaced, added)
         check_values(len(numbers) + len(texts))
         table = replace(self, numbers=numbers, texts=texts)
-        if "positions" in vars(self):  # Finding them all again would be most of an edit's time in a large table.
-            pairs = zip(self.positions, self._positions_of(added), strict=True)
-            vars(table)["positions"] = tuple(np.concatenate([old[~replaced], new]) for old, new in pairs)
+        # Finding them all again would be most of an edit's time in a large table.
+        pairs = zip(self.positions, self._positions_of(added), strict=True)
+        vars(table)["positions"] = tuple(_spliced(old, replaced, new) for old, new in pairs)
         return table
 
     def transposed(self) -> "Table":
@@ -363,7 +393,7 @@ class Table:
 
     def spare(self, side: Side) -> list[int]:
         """The ids of the lines that nobody has used: they hold nothing, and still have the label they were given."""
-        unnamed = [line for line, label in self.axis(side).lines() if is_given(label)]
+        unnamed = self.axis(side).unnamed
         used = self.used(side) if unnamed else set()
         return [line for line in unnamed if line not in used]
 

@@ -1,6 +1,7 @@
 """The latest fit of each sheet, in memory and in the database."""
 
 import logging
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -16,6 +17,7 @@ from .schema import fits
 
 _logger = logging.getLogger("gapsheet")
 _CACHED_CELLS = 30_000_000
+_WRITE_AFTER_SECONDS = 0.1  # The pages that wait for the fit get the interpreter first.
 
 
 class FitStore:
@@ -53,13 +55,14 @@ class FitStore:
             self._latest[sheet_id] = estimates
             self._unwritten[sheet_id] = estimates
             with suppress(RuntimeError):  # The server is stopping.
-                self._writer.submit(self._write, sheet_id)
+                self._writer.submit(self._write, sheet_id, time.monotonic() + _WRITE_AFTER_SECONDS)
 
     def close(self) -> None:
         """Finish writing."""
         self._writer.shutdown()
 
-    def _write(self, sheet_id: int) -> None:
+    def _write(self, sheet_id: int, due_at: float) -> None:
+        time.sleep(max(due_at - time.monotonic(), 0))
         estimates = self._unwritten.pop(sheet_id, None)
         if estimates is None:
             return

@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 from unicodedata import east_asian_width
 
@@ -11,7 +13,7 @@ import numpy as np
 from flask import request
 from numpy.typing import NDArray
 
-from ..bridge import formats, jobs, sheets
+from ..bridge import cached_per_object, cached_property, formats, jobs, sheets
 from ..links import view_query
 from .records import count_text
 
@@ -25,7 +27,7 @@ _COUNT_PIXELS = 22
 
 
 class GridCell(NamedTuple):
-    """A cell as the grid's template writes it."""
+    """A cell as the grid's template and the page's script write it."""
 
     kind: str  # entered, suspect, left-out, unreadable, absent, limit, estimate, weak or blank
     text: str = ""
@@ -86,6 +88,20 @@ def _runs(is_chosen: NDArray[np.bool_]) -> list[list[int]]:
     return runs
 
 
+@lru_cache(10_000)  # An edit leaves nearly all of them as they were.
+def _number_cell(number: formats.Number, kind: str, decimal: str, places: int | None) -> GridCell:
+    rounded = "" if places is None else formats.Style(decimal=decimal, places=places).entered(number)
+    kind = "left-out" if number.mark == formats.Mark.LEFT_OUT else kind
+    return GridCell(kind, formats.show_number(number, decimal), formats.unrounded(number), rounded=rounded)
+
+
+@cached_per_object
+def _longest(axis: sheets.Axis) -> tuple[int, int]:
+    """The letters in the longest label, and in the longest word of any."""
+    words = {word for label in axis.labels for word in label.split()}
+    return max(map(letters, axis.labels), default=0), max(map(letters, words), default=0)
+
+
 def _counted(cell: GridCell, count: float, size: float) -> GridCell:
     if math.isnan(size):
         return cell
@@ -125,8 +141,9 @@ class Grid:
         across = _positions(request.args.get("columns", "0-15"), width)
         return cls(table, fit, down[: _LARGEST_WINDOW // max(len(across), 1)], across, *display)
 
-    def lines(self) -> Iterator[tuple[int, str, list[GridCell]]]:
-        """The position, label and cells of each row."""
+    @cached_property
+    def lines(self) -> list[list[GridCell]]:
+        """The cells of each row."""
         table = self.table
         estimates = self.fit.estimates
         rows = [table.rows.ids[i] for i in self.down]
@@ -138,8 +155,9 @@ class Grid:
             *(estimates.totals("rows") + estimates.totals("columns") if estimates else ()),
         }
         block = sheets.Block(table, estimates, rows, columns)
-        for place, (i, row, line) in enumerate(zip(self.down, rows, block.cells, strict=True)):
-            styles = [table.style_at((row, column), self.places) for column in columns]
+        lines = []
+        all_styles = table.styles_in(rows, columns, self.places)
+        for place, (row, line, styles) in enumerate(zip(rows, block.cells, all_styles, strict=True)):
             cells = [
                 self._show(
                     cell, style, "left-out" if row in unfitted or j in unfitted else kinds.get((row, j), "entered")
@@ -150,35 +168,37 @@ class Grid:
                 cells = list(map(_counted, cells, block.counts[place].tolist(), block.sizes[place].tolist()))
             if table.hidden_below:
                 cells = [_too_few(cell, table.hidden_below) for cell in cells]
-            yield i, table.rows.label(row), cells
+            lines.append(cells)
+        return lines
+
+    def cells_for_page(self) -> dict[str, Any]:
+        """For the page's script: the positions, and each field that is in use as one list, row after row."""
+        fields = zip(GridCell._fields, zip(*chain(*self.lines), strict=True), strict=False)
+        used = {name: values for name, values in fields if values.count(GridCell._field_defaults.get(name)) < len(values)}
+        return {"down": self.down, "across": self.across, **used}
 
     def _show(self, cell: formats.Cell, style: formats.Style, number_kind: str) -> GridCell:
         entry, value, low, high, reason, _ = cell
         if isinstance(entry, formats.Number):
-            kind = "left-out" if entry.mark == formats.Mark.LEFT_OUT else number_kind
-            rounded = "" if self.places is None else style.entered(entry)
-            return GridCell(kind, formats.show_number(entry, style.decimal), formats.unrounded(entry), rounded=rounded)
+            return _number_cell(entry, number_kind, style.decimal, self.places)
         span = ""
         if self.has_ranges and value is not None and low is not None and high is not None and low < high:
             span = style.span(value, low, high)
-        if entry == formats.ABSENT:
-            return GridCell("absent", entry.text, entry.reason)
-        if entry and formats.limit_of(entry):
+        if entry is None:
+            if value is None:
+                return GridCell("blank", detail=reason)
+            return GridCell("weak" if reason else "estimate", style.estimate(value, low, high), value, span=span)
+        if formats.limit_of(entry):
             about = "" if value is None else style.estimate(value, low, high)
             detail = reason if value is None else value
             return GridCell("limit", formats.show_text(entry, style.decimal), detail, about, span=span)
-        if entry:
-            return GridCell("unreadable", entry.text, entry.reason)
-        if value is None:
-            return GridCell("blank", detail=reason)
-        return GridCell("weak" if reason else "estimate", style.estimate(value, low, high), value, span=span)
+        return GridCell("absent" if entry == formats.ABSENT else "unreadable", entry.text, entry.reason)
 
     def pixels(self) -> dict[str, int]:
         """Sizes come from the whole table, so that scrolling never changes them."""
         characters = self.table.whole.longest_number + 2 + (self.places or 0)
-        row_label = max(map(letters, (self.table.settings.corner, *self.table.rows.labels)))
-        column_label = max(map(letters, self.table.columns.labels), default=0)
-        longest_word = max((letters(word) for label in self.table.columns.labels for word in label.split()), default=0)
+        row_label = max(letters(self.table.settings.corner), _longest(self.table.rows)[0])
+        column_label, longest_word = _longest(self.table.columns)
         count = _COUNT_PIXELS * (self.table.has_counts or bool(self.table.hidden_below))
         number = max(characters * _DIGIT_PIXELS, self.has_ranges * (2 * characters + 1) * _RANGE_DIGIT_PIXELS) + count
         limit = max((len(text.text) for text in self.table.limits.values()), default=0) * _LIMIT_LETTER_PIXELS

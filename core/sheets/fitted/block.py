@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...caching import cached_property
 from ...estimate import DERIVATIONS, WEAKNESSES, Prediction, Reason
 from ...formats import ABSENT, Cell, Mark, Number, Text
-from ..axis import locate
+from ..axis import Indices, locate
 from ..table import Table
 from .estimates import Estimates
 
@@ -62,11 +62,18 @@ class Block:
 
     def _spread(self, of_numbers: NDArray[Any]) -> NDArray[np.float64]:
         values = np.full((len(self.rows), len(self.columns)), np.nan)
-        i = locate(self.table.rows.ids, self.rows)[self.table.positions[0]]
-        j = locate(self.table.columns.ids, self.columns)[self.table.positions[1]]
-        inside = (i >= 0) & (j >= 0)
-        values[i[inside], j[inside]] = of_numbers[inside]
+        inside, i, j = self._numbers
+        values[i, j] = of_numbers[inside]
         return values
+
+    @cached_property
+    def _numbers(self) -> tuple[Indices, Indices, Indices]:
+        """Which of the table's numbers lie in the block, and in which of its rows and columns."""
+        table = self.table
+        inside = np.flatnonzero(table.within(self.rows, self.columns))
+        i = locate(table.rows.id_array, self.rows)[table.positions[0][inside]]
+        j = locate(table.columns.id_array, self.columns)[table.positions[1][inside]]
+        return inside, i, j
 
     @cached_property
     def estimated(self) -> Prediction:
@@ -142,8 +149,7 @@ class Block:
 
     @property
     def _left_out(self) -> NDArray[np.bool_]:
-        left_out = self.table.numbers[self.table.numbers["mark"] == Mark.LEFT_OUT]
-        return self.marked(left_out["row"], left_out["column"])
+        return np.asarray(self._spread(self.table.numbers["mark"]) == Mark.LEFT_OUT)
 
     @cached_property
     def _in_left_out_line(self) -> NDArray[np.bool_]:

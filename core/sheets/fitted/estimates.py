@@ -111,6 +111,8 @@ class Estimates:
 
         There are none for a plain table, or if the estimates are of an earlier state.
         """
+        if not table.records:
+            return {}
         task = Task.of(table)
         if task.line_ids is None or task.key != self.key:
             return {}

@@ -34,7 +34,8 @@ export function drawCells() {
   const body = grid.tBodies[0];
   while (grid.rows.length > rows.length) body.deleteRow(-1);
   while (grid.rows.length < rows.length) body.insertRow().setAttribute("role", "row");
-  [...grid.rows].forEach((row, place) => drawRow(row, rows[place], columns, widths));
+  const placed = columns.map(placedColumn);
+  [...grid.rows].forEach((row, place) => drawRow(row, rows[place], placed, widths));
 
   grid.style.setProperty("--top", drawn.rows.start);
   grid.style.setProperty("--left", `${startOf(drawn.columns.start)}px`);
@@ -50,14 +51,20 @@ export function drawCells() {
 function drawRow(row, position, columns, widths) {
   if (row.getAttribute("aria-rowindex") !== String(position + 2)) row.setAttribute("aria-rowindex", position + 2);
   while (row.cells.length > columns.length) row.deleteCell(-1);
-  const cells = [...row.cells];
-  columns.forEach((column, place) => {
-    const look = lookOf(idAt("rows", position), idAt("columns", column), widths);
-    look.attributes["aria-colindex"] = column + 2;
-    const width = column >= 0 && chosenWidth(idAt("columns", column));
-    if (width) look.attributes.style = `--column: ${width}px`;
-    drawCell(cells[place] ?? row.insertCell(), look);
-  });
+  const rowId = idAt("rows", position);
+  let cell = row.firstElementChild;
+  for (const { id, index, style } of columns) {
+    const look = lookOf(rowId, id, widths);
+    look.attributes["aria-colindex"] = index;
+    look.attributes.style = style;
+    cell = drawCell(cell ?? row.insertCell(), look).nextElementSibling;
+  }
+}
+
+function placedColumn(position) {
+  const id = idAt("columns", position);
+  const width = position >= 0 && chosenWidth(id);
+  return { id, index: String(position + 2), style: width && `--column: ${width}px` };
 }
 
 function lookOf(row, column, widths) {
@@ -94,18 +101,30 @@ function lookOf(row, column, widths) {
   return { tag: "TH", attributes, parts };
 }
 
+/** Touches only what differs from its last look, as every touch costs style and layout. Returns the element. */
 function drawCell(found, look) {
-  const summary = [look.tag, look.text, look.parts?.[0], ...Object.values(look.attributes)].join("\0");
-  if (looks.get(found) === summary) return;
   const cell = found.tagName === look.tag ? found : element(look.tag);
   if (cell !== found) found.replaceWith(cell);
-  for (const name of cell.getAttributeNames()) if (!look.attributes[name]) cell.removeAttribute(name);
-  for (const [name, value] of Object.entries(look.attributes))
-    if (value && cell.getAttribute(name) !== String(value)) cell.setAttribute(name, value);
-  if (look.parts) cell.replaceChildren(...look.parts.map((textContent) => element("span", { textContent })));
-  else if (cell.childElementCount || cell.textContent !== look.text) cell.textContent = look.text;
-  looks.set(cell, summary);
+  const last = looks.get(cell) ?? lookFromServer(cell);
+  for (const name in last.attributes) if (!(name in look.attributes)) cell.removeAttribute(name);
+  for (const name in look.attributes) {
+    const value = look.attributes[name];
+    if (value === last.attributes[name]) continue;
+    if (value) cell.setAttribute(name, value);
+    else cell.removeAttribute(name);
+  }
+  if (look.parts) {
+    if (look.parts.join("\0") !== last.parts?.join("\0"))
+      cell.replaceChildren(...look.parts.map((textContent) => element("span", { textContent })));
+  } else if (look.text !== last.text) cell.textContent = look.text;
+  looks.set(cell, look);
+  return cell;
 }
+
+const lookFromServer = (cell) => ({
+  attributes: Object.fromEntries(cell.getAttributeNames().map((name) => [name, cell.getAttribute(name)])),
+  text: cell.childElementCount ? undefined : cell.textContent,
+});
 
 /** The element at a place, if it is drawn. */
 export function cellAt(place) {
@@ -124,6 +143,7 @@ function cellOf(one, other) {
 }
 
 function markHighlights() {
+  for (const cell of grid.querySelectorAll(".changed")) cell.classList.remove("changed");
   for (const [one, other] of highlights.flat()) cellOf(one, other)?.classList.add("changed");
 }
 
@@ -133,7 +153,6 @@ export function highlight(keys) {
   highlights.push(keys);
   setTimeout(() => {
     highlights = highlights.filter((each) => each !== keys);
-    for (const cell of grid.querySelectorAll(".changed")) cell.classList.remove("changed");
     markHighlights();
   }, HIGHLIGHT_MS);
 }

@@ -87,34 +87,36 @@ export function takeState(grid, state) {
 export function takeCells(grid, state) {
   if (state.axes !== saved.axes || isOlder(state) || !isOfThisView(state)) return;
   const era = eraOf(state);
-  const idOf = (side, index) => saved.ids[side][Number(index) - 2];
-  const columns = [...grid.rows[0].cells].slice(1).map((cell) => idOf("columns", cell.getAttribute("aria-colindex")));
-  for (const line of grid.tBodies[0].rows) {
-    const row = idOf("rows", line.getAttribute("aria-rowindex"));
-    [...line.cells].slice(1).forEach((cell, place) => {
-      const { className: kind, textContent: text, title } = cell;
-      const estimate = cell.getAttribute("data-estimate");
-      const exact = cell.getAttribute("data-exact");
-      const about = cell.getAttribute("data-about");
-      const n = cell.getAttribute("data-n");
-      const lines = Number(cell.getAttribute("data-lines"));
-      const rounded = cell.getAttribute("data-rounded");
-      const range = cell.getAttribute("data-range");
-      saved.cells.set(row, columns[place], {
-        kind,
-        rounded,
-        range,
-        text,
-        title,
-        estimate,
-        exact,
-        about,
-        n,
-        lines,
+  const { down, across, kind, text, detail, about, n, lines, rounded, span } = JSON.parse(grid.dataset.cells);
+  let place = 0;
+  for (const i of down) {
+    for (const j of across) {
+      const cell = {
+        kind: kind[place],
+        text: text?.[place] ?? "",
+        about: about?.[place],
+        n: n?.[place],
+        lines: lines?.[place] ?? 0,
+        rounded: rounded?.[place] || undefined,
+        range: span?.[place],
+        estimate: undefined,
+        exact: undefined,
+        title: undefined,
         era,
-      });
-    });
+      };
+      explain(cell, detail?.[place]);
+      saved.cells.set(saved.ids.rows[i], saved.ids.columns[j], cell);
+      place++;
+    }
   }
+}
+
+/** `detail` is an estimate or a rounded number in full, or else a reason. */
+function explain(cell, detail) {
+  if (typeof detail === "string") return void (cell.title = detail);
+  if (cell.n?.[0] === "<") cell.title = `fewer than ${cell.n.slice(1)} answers`;
+  if (typeof detail !== "number") return;
+  cell[cell.about || cell.kind === "estimate" || cell.kind === "weak" ? "estimate" : "exact"] = String(detail);
 }
 
 /** The query that asks the server for these lines, whichever side it has them on. */

@@ -82,6 +82,7 @@ function noteTitle() {
 }
 
 takeState($("#grid"), stateOf($("#grid")));
+$("#grid").removeAttribute("data-cells");
 replay(pendingEdits());
 viewChanged();
 
