@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -87,6 +88,19 @@ class Server:
     def workers(self):
         alive = [child for child in self.process.children() if child.status() != psutil.STATUS_ZOMBIE]
         return [child for child in alive if "--multiprocessing-fork" in child.cmdline()]
+
+    @contextmanager
+    def holding_fits(self):
+        """No fit moves on meanwhile."""
+        workers = self.workers()
+        for worker in workers:
+            worker.suspend()
+        try:
+            yield
+        finally:
+            for worker in workers:
+                with suppress(psutil.NoSuchProcess):  # It ignored a cancellation for too long.
+                    worker.resume()
 
     def create(self, body=PAY):
         """The edit link and the view link."""

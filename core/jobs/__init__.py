@@ -4,7 +4,7 @@
 `WorkerPool` for its kind and size. There a `Runner` takes it to a process or to Dask, where `worker.py` runs it.
 """
 
-from .fits import MAX_SECONDS, Analysis, Busy, Fit, Fits
+from .fits import MAX_SECONDS, PATIENCE_SECONDS, Analysis, Busy, Fit, Fits
 from .worker import Call
 
-__all__ = ["MAX_SECONDS", "Analysis", "Busy", "Call", "Fit", "Fits"]
+__all__ = ["MAX_SECONDS", "PATIENCE_SECONDS", "Analysis", "Busy", "Call", "Fit", "Fits"]

@@ -31,6 +31,7 @@ class Job:
     is_finished: bool = False  # It has a result or an error.
     result: Any = None
     error: str = ""
+    seconds: float = 0  # How long it ran.
     retry_at: float = math.inf  # When a failed job may be tried again.
 
     @property
@@ -147,8 +148,9 @@ class WorkerPool:
                 job.signals = None
                 self._running.remove(job)
                 self._changed.notify_all()
+        job.seconds = time.monotonic() - started_at
         if job.error:  # An open page must not keep the pool busy with a job that fails slowly.
-            job.retry_at = time.monotonic() + max(_LEAST_BACKOFF_SECONDS, 10 * (time.monotonic() - started_at))
+            job.retry_at = time.monotonic() + max(_LEAST_BACKOFF_SECONDS, 10 * job.seconds)
         self._on_finish(job)
 
     def _result_of(self, call: Call[Any] | None, runner: Runner) -> Any:

@@ -30,7 +30,7 @@ class Lease:
     seconds: float  # It ends unless it is taken again within this time.
     max_queue: int  # A new job joins no longer a queue than this.
     sheet_id: int | None = None
-    on_result: Callable[[Any], None] | None = None
+    on_result: Callable[[Job], object] | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _Claim:
     job: Job
     pool: WorkerPool
     ends_at: float
-    on_result: Callable[[Any], None] | None
+    on_result: Callable[[Job], object] | None
 
 
 class Scheduler:
@@ -128,7 +128,7 @@ class Scheduler:
             job.settled.set()
         for claim in claims:
             if claim.on_result and not job.error:
-                claim.on_result(job.result)
+                claim.on_result(job)
 
 
 def _runners(dask: str) -> dict[PoolName, Sequence[Runner]]:

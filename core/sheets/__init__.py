@@ -14,6 +14,7 @@ from .fitted.block import Block
 from .fitted.estimates import Estimates
 from .fitted.listing import list_lines
 from .fitted.outputs import cell_errors, check_dense, check_picks, filled, long_csv, picks, without_spare
+from .fitted.provisional import ProvisionalEstimates
 from .fitted.report import column_accuracy, overall_style, report, typical_error
 from .fitted.summing import summed
 from .fitted.task import Task
@@ -35,6 +36,7 @@ __all__ = [
     "Draft",
     "Estimates",
     "MergePlan",
+    "ProvisionalEstimates",
     "Question",
     "SheetSettings",
     "Side",

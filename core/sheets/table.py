@@ -291,7 +291,7 @@ class Table:
         lines = self.positions[not by_row][chosen]
         return line_styles(self.numbers.compress(chosen), lines, self.shape[not by_row], self.settings.decimal)
 
-    def within(self, rows: Collection[int], columns: Collection[int]) -> NDArray[np.bool_]:
+    def within(self, rows: Collection[int] | Indices, columns: Collection[int] | Indices) -> NDArray[np.bool_]:
         """Which of `numbers` lie in these rows and columns."""
         inside = np.isin(self.rows.id_array, list(rows))[self.positions[0]]
         inside[inside] = np.isin(self.columns.id_array, list(columns))[self.positions[1][inside]]

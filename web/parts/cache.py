@@ -19,7 +19,7 @@ def cached_render(fit: jobs.Fit, cells: int, *key: Hashable, caller: Callable[[]
     """What `caller` makes of so many cells of the table and `fit`. The key names all else that it depends on."""
     if cells > _LARGEST_PART_CELLS:
         return caller()
-    whole_key = (ref(visit().table), fit.running, fit.estimates and fit.estimates.key, *key)
+    whole_key = (ref(visit().table), fit.running, fit.provisional is None, fit.estimates and fit.estimates.key, *key)
     part: T = _render(whole_key, cells, caller)[0]
     return part
 

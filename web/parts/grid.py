@@ -37,6 +37,7 @@ class GridCell(NamedTuple):
     lines: int = 0  # How many of the records it combines.
     rounded: str = ""  # What stands in for an entered number's text, where decimals are asked for.
     span: str = ""  # An estimate's range, where ranges are asked for.
+    provisional: bool = False
 
 
 def visible(table: sheets.Table, side: sheets.Side) -> tuple[int, ...]:
@@ -145,7 +146,7 @@ class Grid:
     def lines(self) -> list[list[GridCell]]:
         """The cells of each row."""
         table = self.table
-        estimates = self.fit.estimates
+        estimates = self.fit.shown
         rows = [table.rows.ids[i] for i in self.down]
         columns = [table.columns.ids[j] for j in self.across]
         kinds = dict.fromkeys(self.fit.suspects(), "suspect")
@@ -169,12 +170,16 @@ class Grid:
             if table.hidden_below:
                 cells = [_too_few(cell, table.hidden_below) for cell in cells]
             lines.append(cells)
+        for i, j in np.argwhere(block.provisional).tolist():
+            lines[i][j] = lines[i][j]._replace(provisional=True)
         return lines
 
     def cells_for_page(self) -> dict[str, Any]:
         """For the page's script: the positions, and each field that is in use as one list, row after row."""
         fields = zip(GridCell._fields, zip(*chain(*self.lines), strict=True), strict=False)
-        used = {name: values for name, values in fields if values.count(GridCell._field_defaults.get(name)) < len(values)}
+        used = {
+            name: values for name, values in fields if values.count(GridCell._field_defaults.get(name)) < len(values)
+        }
         return {"down": self.down, "across": self.across, **used}
 
     def _show(self, cell: formats.Cell, style: formats.Style, number_kind: str) -> GridCell:
@@ -221,6 +226,7 @@ class Grid:
             "axes": table.whole.outline_digest,
             "view": view_query(),
             "fit": self.fit.tag,
+            "isSlow": self.fit.is_slow,
             "isScreened": bool(table.hidden_below),
             "isWhole": _is_sent_whole(table),
             "empty": {side: _runs(~table.is_used[side]) for side in sheets.SIDES},

@@ -84,7 +84,8 @@ def _standing(table: sheets.Table, fit: jobs.Fit, side: sheets.Side, line: int) 
 def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selection:
     name = sheets.cell_name(table, (row, column))
     style = table.style_at((row, column), formats.asked_places(request.args))
-    entry, value, low, high, reason, derivation = sheets.Block(table, fit.estimates, [row], [column]).cells[0][0]
+    block = sheets.Block(table, fit.shown, [row], [column])
+    entry, value, low, high, reason, derivation = block.cells[0][0]
     if isinstance(entry, formats.Number):
         figure = formats.show_number(entry, style.decimal, exact=True)
         expected = fit.suspects().get((row, column))
@@ -114,7 +115,9 @@ def _cell(table: sheets.Table, fit: jobs.Fit, row: int, column: int) -> Selectio
         sentences = [*fit.estimates.model.notes[-1:], sentences[1]]
     else:
         span = "" if derivation and low == high else style.span(value, low, high)
-    if fit.running:
+    if block.provisional.any():
+        sentences.insert(0, "Provisional: it follows this row’s latest values, and may move when the fit is done.")
+    elif fit.running:
         sentences.append("Being estimated afresh…")
     kind = "weak" if reason else "estimate"
     return Selection(

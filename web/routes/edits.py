@@ -23,7 +23,7 @@ def save() -> ResponseReturnValue:
         raise InputError("The edits must be a list of objects, each with an id.")
     page = visit().author.page
     has_paste = any(edit.get("kind") == "paste" for edit in edits)
-    estimates = visit().fit().estimates if has_paste and not visit().table.is_large else None
+    estimates = visit().fit().shown if has_paste and not visit().table.is_large else None
     plans = (partial(sheets.carry_out, edit, page, estimates=estimates) for edit in edits)
     return outcome([visit().change(plan, edit["id"]) for plan, edit in zip(plans, edits, strict=True)])
 

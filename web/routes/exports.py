@@ -109,7 +109,7 @@ def _work(table: sheets.Table) -> int:
 
 
 def _current_estimates() -> sheets.Estimates:
-    fit = visit().fit()
+    fit = services().fits.follow(visit().sheet.id, visit().table, pinned=visit().variant)
     return (not fit.running and fit.estimates) or services().fits.current(visit().table, services().config.export_wait)
 
 

@@ -12,7 +12,6 @@ from ..parts.selection import describe
 from ..services import services
 
 blueprint = Blueprint("sheet", __name__)
-_QUICK_FIT_SECONDS = 0.4
 
 
 def _live_parts(fit: jobs.Fit, news: storage.News) -> dict[str, Any]:
@@ -39,7 +38,7 @@ def _live_parts(fit: jobs.Fit, news: storage.News) -> dict[str, Any]:
 @blueprint.get("")
 def show() -> str:
     """The whole page."""
-    parts = _live_parts(visit().fit(_QUICK_FIT_SECONDS), storage.News())
+    parts = _live_parts(visit().fit(jobs.PATIENCE_SECONDS), storage.News())
     return render_template("sheet.html", storage_key=visit().sheet.signature("storage"), **parts)
 
 
@@ -48,7 +47,7 @@ def refresh() -> ResponseReturnValue:
     """The page says which revision and fit it shows; it leaves out the fit to ask for another window."""
     since = request.args.get("since", 0, int)
     revision = visit().state.revision
-    fit = visit().fit(_QUICK_FIT_SECONDS)
+    fit = visit().fit(jobs.PATIENCE_SECONDS)
     if since == revision and request.args.get("fit") == fit.tag:
         return render_template("parts/progress.html", fit=fit) if fit.running else ("", 204)
     news = storage.News(touched=None) if visit().table.hidden_below and since != revision else storage.News()
@@ -72,7 +71,7 @@ def cell() -> str:
     if "rows" in request.args:
         table = visit().table
         fit = visit().fit()
-        block = sheets.Block(table, fit.estimates, *(requested_lines(table, side) for side in sheets.SIDES))
+        block = sheets.Block(table, fit.shown, *(requested_lines(table, side) for side in sheets.SIDES))
         return render_template("parts/sum.html", sum=sheets.summed(block, fit.suspects()))
     row = request.args.get("row", -1, int)
     column = request.args.get("column", -1, int)

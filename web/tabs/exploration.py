@@ -39,6 +39,15 @@ def _cache_of(table: sheets.Table) -> _TableCache:
     return _TableCache(sheets.Task.of(table).viewed(table))
 
 
+def insights_of(table: sheets.Table, estimates: sheets.Estimates) -> insights.Insights:
+    """They are kept with the table, for as long as the estimates stay the same."""
+    cache = _cache_of(table)
+    latest = cache.latest
+    if latest is None or latest[0] != estimates.key:
+        latest = cache.latest = (estimates.key, estimates.insights(table, cache.task))
+    return latest[1]
+
+
 class Exploration:
     """The visited sheet. A line has an id there, and a code in the observations unless it is left out of the fit."""
 
@@ -72,11 +81,7 @@ class Exploration:
         estimates = self.fit.estimates
         if estimates is None or (self.fit.running and not (self.table.is_large and self._lines_up(estimates))):
             raise NotReady(self.fit)
-        latest = self._cache.latest
-        if latest is None or latest[0] != estimates.key:
-            latest = (estimates.key, estimates.insights(self.table, self.task))
-            self._cache.latest = latest
-        return latest[1]
+        return insights_of(self.table, estimates)
 
     @property
     def is_of_samples(self) -> bool:

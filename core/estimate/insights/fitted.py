@@ -18,7 +18,7 @@ from .best import best_cells, best_draws, effect_errors
 from .effects import Effects, best_effects, effects_of_model, standardisation
 from .explain import Why, by_drivers, by_neighbours, distances, explain, nearest
 from .rank import DRAWS, Ranking, rank_effects
-from .recommend import similar_by_factors, top
+from .recommend import is_scarce, similar_by_factors, top
 
 _MANY_VALUES = 100_000
 _THIN = 0.2  # Of the cells known.
@@ -139,6 +139,15 @@ class Insights:
         place[ranking.index] = np.arange(len(ranking.index))
         places = place[top(self.model, [line], len(crossing.count))[0]]
         return ranking.at(places[places >= 0])
+
+    def rank_row(
+        self, columns: Indices, numbers: Floats, estimated: Flags, estimated_only: bool, lowest_first: bool
+    ) -> Ranking:
+        """As `rank_cells` but with no chances, for any row whose value, low and high (3, columns) are given."""
+        ranking = Ranking.of(columns, self._comparable("rows", columns, numbers), estimated, lowest_first)
+        if not estimated_only or self.units or lowest_first or self.by_best:
+            return ranking
+        return ranking.at(np.argsort(is_scarce(self.model)[ranking.index], kind="stable"))
 
     def line_draws(self, side: Side, line: int, others: Indices) -> Floats:
         """(draws, others): joint draws of one line's cells, on the scale that ranks them."""

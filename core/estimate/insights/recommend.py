@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..model import Model
-from ..numerics.arrays import Floats, Indices
+from ..numerics.arrays import Flags, Floats, Indices
 from ..numerics.triplets import Side
 from ..sparse.model import SparseModel
 
@@ -39,13 +39,18 @@ def top_folded_in(model: Model, values: ArrayLike, n: int, rows: ArrayLike | Non
     return _top_by_scores(model, scores, n)
 
 
+def is_scarce(model: Model) -> Flags:
+    """Which columns have so few values that they are recommended last."""
+    return model.structure.columns.count < _ENOUGH_VALUES
+
+
 def _top_by_scores(model: Model, scores: Floats, n: int) -> Indices:
     """From `scores` (rows, columns), which are -inf where there is nothing to recommend, and are overwritten."""
     best = np.full((len(scores), n), -1, np.intp)
     columns = model.structure.columns
     if not best.size or not columns.fitted.any():
         return best
-    has_enough = columns.count >= _ENOUGH_VALUES
+    has_enough = ~is_scarce(model)
     scarce = np.flatnonzero(~has_enough & ~columns.totals)
     scarce_scores = scores[:, scarce]
     scores[:, ~has_enough] = -np.inf

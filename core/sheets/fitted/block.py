@@ -103,6 +103,12 @@ class Block:
         )
 
     @property
+    def provisional(self) -> NDArray[np.bool_]:
+        """Which of the estimates that the sheet shows are provisional."""
+        is_shown = ~np.isnan(self.estimated.values)
+        return is_shown & (self.estimates is not None and self.estimates.are_provisional(self.rows, self.columns))
+
+    @property
     def completed(self) -> NDArray[np.float64]:
         """Entered numbers and estimates together."""
         return np.where(np.isnan(self.estimated.values), self.entered, self.estimated.values)

@@ -11,6 +11,7 @@ from ...caching import SharedLRU
 from ...estimate import Accuracy, Model, Prediction, RecordsModel
 from ...estimate.insights import Insights
 from ...estimate.insights.answers import wild_lines
+from ...estimate.numerics.arrays import Flags
 from ...formats import Layer, Line
 from ..axis import Indices, Side, locate
 from ..table import Key, Table
@@ -75,6 +76,10 @@ class Estimates:
         high[seen] = found.high
         reason[seen] = found.reason
         return Prediction(values, low, high, reason)
+
+    def are_provisional(self, rows: Sequence[int], columns: Sequence[int]) -> Flags:
+        """(rows, columns): none is, of a fit's own estimates."""
+        return np.zeros((len(rows), len(columns)), bool)
 
     def are_of_samples(self, table: Table) -> bool:
         """Whether the model takes the table's figures for samples, which more answers would improve. Sums are not."""

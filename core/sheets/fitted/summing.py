@@ -49,6 +49,8 @@ def summed(block: Block, suspects: Iterable[Key]) -> Sum:
     remarks = [f"Without {passed_over:,} in totals or left out."] if passed_over else []
     if doubted := _suspects_among(block, is_summed, suspects):
         remarks.append(f"With {counted(doubted, 'suspect value')}.")
+    if provisional := int((block.provisional & is_summed).sum()):
+        remarks.append(f"With {counted(provisional, 'provisional estimate')}.")
     remark = " ".join(remarks)
     low, high = total + (_errors(block, is_estimated) if is_estimated.any() else np.zeros(2))
     if low == high:
@@ -83,12 +85,12 @@ def _shared_style(block: Block, is_summed: Flags) -> Style | None:
 
 
 def _errors(block: Block, is_estimated: Flags) -> Floats:
-    """How far the sum's range reaches below and above the sum of the estimates. NaN if they have no ranges."""
+    """How far the sum's range reaches below and above the sum of the estimates. NaN if they have no draws."""
     found = block.estimated
     rows, columns = np.nonzero(is_estimated)
     if len(rows) == 1:
         return np.concatenate([found.low[is_estimated], found.high[is_estimated]]) - found.values[is_estimated]
-    if block.estimates is None or np.isnan(found.low[is_estimated]).any():
+    if block.estimates is None or np.isnan(found.low[is_estimated]).any() or block.provisional[is_estimated].any():
         return np.full(2, np.nan)
     model = block.estimates.model
     rows = locate(block.rows, block.estimates.row_ids)[rows]

@@ -12,6 +12,7 @@ from ...formats import counted, shortened, write_lines
 from ..axis import locate
 from ..finding import found_lines
 from ..fitted.estimates import Estimates
+from ..fitted.provisional import ProvisionalEstimates
 from ..fitted.report import overall_style
 from ..fitted.task import Task
 from ..table import Table
@@ -55,6 +56,7 @@ def ranked(
     """The first `places` of the ranking that a page's query asks for. The estimates must have this table's lines.
 
     Only the lines that pass the query's filters take part. `insights` spares working out the effects again.
+    Provisional estimates answer only a question about a row, and need the `insights` of their earlier table.
     """
     insights = insights or estimates.insights(table, Task.of(table).viewed(table))
     question = Question.of(table, query, insights.is_ratings)
@@ -70,6 +72,8 @@ def ranked(
         answer = _overall(question, estimates, insights, among, places)
     elif question.line not in table.axis(question.side):
         return Answer(question, f"Select a cell, or choose one {noun.one} from the list.")
+    elif isinstance(estimates, ProvisionalEstimates):
+        answer = _meanwhile(question, estimates, insights, among, places)
     elif code < 0 or estimates.model.structure.lines(question.side).totals[code]:
         return Answer(question, f"This {question.side[:-1]} is not ranked. It is a total, or is left out of the fit.")
     elif question.kind == "similar":
@@ -187,6 +191,34 @@ def _within_line(
             " The figures are as measured, but the order is by best estimates: a few answers may be far off by chance."
         )
     return Answer(question, sentence, entries, len(ranking.index), explanation.strip(), shown, not is_one_unit)
+
+
+def _meanwhile(
+    question: Question, estimates: ProvisionalEstimates, insights: Insights, among: Flags, places: int | None
+) -> Answer:
+    """A row's cells as the grid shows them while a fit runs. There are no draws yet, and so no chances."""
+    block = along(question, estimates, estimates.column_ids.tolist())
+    found = block.best if insights.by_best else block.estimated
+    is_gap = np.isnan(block.measured[0])
+    numbers = np.where(np.isnan(found.values), block.measured, [found.values, found.low, found.high])[:, 0]
+    codes = np.flatnonzero(among & block.comparable[0] & (is_gap | (not question.estimates_only)))
+    ranking = insights.rank_row(codes, numbers[:, codes], is_gap[codes], question.estimates_only, question.lowest_first)
+    if not len(ranking.index):
+        return Answer(
+            question, f"There are no {'estimates' if question.estimates_only else 'values'} to rank here yet."
+        )
+    at = _shown_places(question, estimates, ranking, places)
+    shown = ranking.at(at)
+    is_one_unit = insights.units != "columns"
+    entries = of_cells(question, estimates, _ids(question, estimates, shown.index), is_one_unit, insights.by_best)
+    marks = block.provisional[0, shown.index].tolist()
+    entries = [entry._replace(is_provisional=mark) for entry, mark in zip(entries, marks, strict=True)]
+    if any(marks):
+        known = counted(int((~is_gap & block.comparable[0]).sum()), "rating" if question.is_ratings else "value")
+        sentence = f"Provisional, judging by {known}. The order may change when the whole table has been fitted again."
+    else:
+        sentence = "These estimates are from before the latest edit; new ones are on their way."
+    return Answer(question, sentence, _placed(question, entries, at), len(ranking.index), "", shown, not is_one_unit)
 
 
 def _similar(question: Question, estimates: Estimates, insights: Insights, code: int, places: int | None) -> Answer:

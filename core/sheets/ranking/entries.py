@@ -43,6 +43,7 @@ class RankedEntry(NamedTuple):
     measured_figure: str = ""
     best: float = np.nan  # Only where a measured cell is judged by it. The range is then this one's.
     best_figure: str = ""
+    is_provisional: bool = False
 
     @property
     def basis(self) -> str:

@@ -45,7 +45,15 @@ export function drawCells() {
   grid.dataset.state = JSON.stringify({ revision: saved.revision, fit: saved.fit });
   const missing = SIDES.find((side) => lastPosition(side) < 0);
   Object.assign($("#no-lines"), { hidden: !missing, textContent: missing ? `No ${missing} to show.` : "" });
+  explainProvisional();
   markHighlights();
+}
+
+/** The words are put in, and not just shown, since a screen reader announces only that. */
+function explainProvisional() {
+  const note = $("#provisional");
+  const isDue = saved.fit === "running" && Boolean(grid.querySelector("[data-provisional]"));
+  if (isDue !== note.hasChildNodes()) note.replaceChildren(...(isDue ? [$("#provisional-note").content.cloneNode(true)] : []));
 }
 
 function drawRow(row, position, columns, widths) {
@@ -68,7 +76,7 @@ function placedColumn(position) {
 }
 
 function lookOf(row, column, widths) {
-  const { kind, text, estimate, about, n, title, rounded, range } = contentAt({ rows: row, columns: column });
+  const { kind, text, estimate, about, n, title, rounded, range, isProvisional } = contentAt({ rows: row, columns: column });
   if (kind === "spare") {
     const invitation = row === LABELS ? "New column" : column === LABELS ? "New row" : undefined;
     return { tag: "TD", attributes: { class: kind, "aria-label": invitation }, text };
@@ -80,6 +88,8 @@ function lookOf(row, column, widths) {
       class: kind + unsent,
       title: rounded && rounded !== text ? text : title,
       "data-estimate": estimate,
+      "data-provisional": isProvisional && "true",
+      "aria-description": isProvisional && "Provisional estimate",
       "data-about": about,
       "data-n": n,
       "data-range": range,

@@ -87,7 +87,7 @@ export function takeState(grid, state) {
 export function takeCells(grid, state) {
   if (state.axes !== saved.axes || isOlder(state) || !isOfThisView(state)) return;
   const era = eraOf(state);
-  const { down, across, kind, text, detail, about, n, lines, rounded, span } = JSON.parse(grid.dataset.cells);
+  const { down, across, kind, text, detail, about, n, lines, rounded, span, provisional } = JSON.parse(grid.dataset.cells);
   let place = 0;
   for (const i of down) {
     for (const j of across) {
@@ -99,6 +99,7 @@ export function takeCells(grid, state) {
         lines: lines?.[place] ?? 0,
         rounded: rounded?.[place] || undefined,
         range: span?.[place],
+        isProvisional: provisional?.[place],
         estimate: undefined,
         exact: undefined,
         title: undefined,

@@ -8,11 +8,13 @@ import { isInTrouble, setTrouble } from "./notices.js";
 import { failure, oneAtATime, send } from "./requests.js";
 
 const IDLE_AFTER_MS = 300_000;
+const EAGER_MS = 1500; // For so long after an edit of its own, the page asks more often whether the fit is done.
 const PREFETCH_UP_TO_CELLS = 20_000;
 const PREFETCH_AFTER_MS = 1000;
 const source = $("#get-live");
 let missedSince = lastRevisionSeen;
 let lastActive = Date.now();
+let lastSaved = 0;
 let timer;
 let prefetchTimer;
 
@@ -32,7 +34,7 @@ export const refresh = oneAtATime(async () => {
 
 function pause() {
   if (document.hidden) return 10_000;
-  if (saved.fit === "running") return 250;
+  if (saved.fit === "running") return Date.now() - lastSaved < EAGER_MS ? 80 : 250;
   return Date.now() - lastActive > IDLE_AFTER_MS ? 1500 : 900;
 }
 
@@ -95,7 +97,10 @@ function prefetchSoon() {
 }
 
 export function startLive() {
-  on("answered", refresh);
+  on("answered", () => {
+    lastSaved = Date.now();
+    refresh();
+  });
   scroller.addEventListener("scroll", fillView, { passive: true });
   new ResizeObserver(fillView).observe(scroller);
   document.addEventListener("visibilitychange", refresh);

@@ -1,5 +1,6 @@
 // The tabs beside the grid: which one is open, and when it is asked for again.
 
+import { saved } from "../grid/saved.js";
 import { activeIds } from "../grid/selection.js";
 import { filters, inView, scroller } from "../grid/view.js";
 import { $, delegate, on, remember, remembered } from "../page.js";
@@ -114,6 +115,7 @@ export function startTabs() {
   on("received", ({ isNews }) => isNews && loadSoon());
   on("filtered", () => loadSoon());
   on("answered", () => current.dataset.tab === "methods" && loadSoon());
+  on("answered", () => current.dataset.tab === "ranking" && saved.isSlow && load()); // Its provisional answer is ready.
   on("selected", () => FOLLOW_SELECTION.includes(current.dataset.tab) && loadSoon());
   scroller.addEventListener("scroll", () => $("#figure[data-extent=window]") && loadSoon(), { passive: true });
   startPlot();
