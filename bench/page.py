@@ -10,13 +10,14 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from tests.support import Server, generated
+from bench.ratings_generated import ratings
+from tests.support import Server, eventually, generated
 
-# Milliseconds from the Enter key until the frame after `isDone` first holds.
+# Milliseconds from Enter or Tab until the frame after `isDone` first holds.
 AFTER_ENTER = """isDone => { window.timing = new Promise(resolve => {
     const before = grid.dataset.state, check = new Function("old", `return ${isDone}`);
     document.addEventListener("keydown", function start({key, timeStamp}) {
-        if (key !== "Enter") return;
+        if (key !== "Enter" && key !== "Tab") return;
         document.removeEventListener("keydown", start);
         const watcher = new MutationObserver(() => {
             if (!check(before)) return;
@@ -27,6 +28,8 @@ AFTER_ENTER = """isDone => { window.timing = new Promise(resolve => {
     });
 })}"""
 NEW_ESTIMATES = "grid.dataset.state !== old && grid.ariaBusy === 'false'"
+PROVISIONAL = "grid.dataset.state !== old && active.parentElement.querySelector('[data-provisional]')"
+PROVISIONAL_RANKING = "document.querySelector('.ranks [data-provisional]')"
 SAVED = "saving.textContent === 'Saved'"
 SCROLLED = """async () => {
     const start = performance.now(), row = Math.floor((scroller.scrollTop += 2000) / 28) + 10;
@@ -60,6 +63,34 @@ def edits(page: Page, url: str, is_done: str, count: int = 15) -> Iterator[float
         page.evaluate(AFTER_ENTER, is_done)
         page.keyboard.press("Enter")
         yield page.evaluate("timing")
+
+
+def edits_in_rows(page: Page, url: str, is_done: str, values: Iterator[float], count: int = 9) -> Iterator[float]:
+    """Each in another row, with the Ranking tab open. Tab ends it, since the tab follows the selected row."""
+    opened(page, f"{url}?tab=ranking", ".ranks")
+    for _ in range(count):
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Home")
+        page.wait_for_function(f"!{PROVISIONAL_RANKING}")
+        page.wait_for_timeout(1500)  # The fit of a million ratings is still running when the next edit comes.
+        page.keyboard.type(str(next(values)))
+        page.evaluate(AFTER_ENTER, is_done)
+        page.keyboard.press("Tab")
+        yield page.evaluate("timing")
+
+
+def provisional(server: Server, page: Page) -> None:
+    lines = "".join(f"u{i},m{j},{stars:.0f}\n" for i, j, stars in zip(*ratings(6040, 3706, 1_000_000), strict=True))
+    million = server.http.post("/api/sheets", files={"file": ("ratings.csv", f"user,item,rating\n{lines}")})
+    sheets = {
+        "1000 x 150": (server.create(generated(1000, 150, 0.3, seed=1))[0], FRESH_VALUES),
+        "A million ratings": (million.json()["edit_url"], itertools.cycle([1.5, 2.5, 3.5, 4.5])),
+    }
+    for name, (url, values) in sheets.items():
+        for what, is_done in (("estimates", PROVISIONAL), ("ranking", PROVISIONAL_RANKING)):
+            page.goto("about:blank")
+            eventually(lambda url=url: "<progress" not in server.http.get(f"{url}/live").text, 600)
+            show(f"{name}: an edit to its provisional {what}", edits_in_rows(page, url, is_done, values))
 
 
 def colleagues_edits(server: Server, page: Page, url: str) -> Iterator[float]:
@@ -120,6 +151,7 @@ def main() -> None:
         show("1000 x 150: a jump of the scrollbar to its cells", [page.evaluate(SCROLLED) for _ in range(10)])
         show("1000 x 150: Enter to Saved", edits(page, large, SAVED))
         show("1000 x 150: Enter to new estimates", edits(page, large, NEW_ESTIMATES, 3))
+        provisional(server, page)
         browser.close()
         long_history(server)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from core import jobs, sheets, storage
-from core.formats import read_payload
+from core.formats import Number, read_payload
 from tests.support import eventually, generated
 
 
@@ -65,3 +65,31 @@ def test_abandoned_jobs_fill_only_part_of_the_queue_and_are_dropped(desk, monkey
         assert fits.follow(desk.sheet.id, tables[5]).running
         eventually(lambda: not fits.follow(desk.sheet.id, tables[5]).running)
         assert fits.current(tables[4], wait=60).model
+
+
+def edited(table, row, value):
+    return table.with_entries({(table.rows.ids[row], table.columns.ids[0]): Number(value, 0)})
+
+
+def test_a_slow_fit_is_not_waited_for_and_a_quick_one_is(fits, new_desk, monkeypatch):
+    monkeypatch.setattr("core.jobs.fits.PATIENCE_SECONDS", 60)
+    for quick_seconds, is_slow in ((60, False), (0, True)):
+        monkeypatch.setattr("core.jobs.fits._QUICK_SECONDS", quick_seconds)
+        desk = new_desk()
+        table = sheets.Table.from_source(read_payload(generated(120, 50, seed=int(is_slow))))
+        eventually(lambda desk=desk, table=table: not fits.follow(desk.sheet.id, table).running)
+        assert (fits.follow(desk.sheet.id, edited(table, 0, 1), allow_stale=True).provisional is not None) == is_slow
+        assert fits.follow(desk.sheet.id, edited(table, 0, 2), wait=60, allow_stale=True).running == is_slow
+
+
+def test_a_large_tables_fit_starts_by_itself_after_the_page_is_answered(fits, new_desk, monkeypatch):
+    monkeypatch.setattr("core.jobs.fits._DEFERRED_VALUES", 1)
+    desk = new_desk()
+    sheet_id = desk.sheet.id
+    first = fitted(fits, desk).estimates.key
+    table = edited(desk.table, 1, 99)
+    assert fits.follow(sheet_id, table, wait=60, allow_stale=True).provisional.edited(table.rows.ids).keys() == {2}
+    stored = eventually(
+        lambda: (found := storage.FitStore(desk.engine).latest(sheet_id)) and found.key != first and found
+    )
+    assert stored.key == fits.follow(sheet_id, table).estimates.key

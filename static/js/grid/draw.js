@@ -53,7 +53,8 @@ export function drawCells() {
 function explainProvisional() {
   const note = $("#provisional");
   const isDue = saved.fit === "running" && Boolean(grid.querySelector("[data-provisional]"));
-  if (isDue !== note.hasChildNodes()) note.replaceChildren(...(isDue ? [$("#provisional-note").content.cloneNode(true)] : []));
+  if (isDue !== note.hasChildNodes())
+    note.replaceChildren(...(isDue ? [$("#provisional-note").content.cloneNode(true)] : []));
 }
 
 function drawRow(row, position, columns, widths) {
@@ -76,7 +77,10 @@ function placedColumn(position) {
 }
 
 function lookOf(row, column, widths) {
-  const { kind, text, estimate, about, n, title, rounded, range, isProvisional } = contentAt({ rows: row, columns: column });
+  const { kind, text, estimate, about, n, title, rounded, range, isProvisional } = contentAt({
+    rows: row,
+    columns: column,
+  });
   if (kind === "spare") {
     const invitation = row === LABELS ? "New column" : column === LABELS ? "New row" : undefined;
     return { tag: "TD", attributes: { class: kind, "aria-label": invitation }, text };

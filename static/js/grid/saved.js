@@ -87,7 +87,9 @@ export function takeState(grid, state) {
 export function takeCells(grid, state) {
   if (state.axes !== saved.axes || isOlder(state) || !isOfThisView(state)) return;
   const era = eraOf(state);
-  const { down, across, kind, text, detail, about, n, lines, rounded, span, provisional } = JSON.parse(grid.dataset.cells);
+  const { down, across, kind, text, detail, about, n, lines, rounded, span, provisional } = JSON.parse(
+    grid.dataset.cells,
+  );
   let place = 0;
   for (const i of down) {
     for (const j of across) {
