@@ -125,7 +125,7 @@ def _factorise(settings: Settings, cells: Triplets, progress: Progress) -> Facto
 
     with one_torch_thread():
         pattern = SparsityPattern(cells)
-        matrix = pattern.csr(cells.values)
+        matrix = pattern.rows.csr(cells.values)
         _adam(parameters, gradient, settings, progress)
     return rows, columns
 

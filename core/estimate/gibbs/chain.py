@@ -12,20 +12,25 @@ from ..numerics.arrays import Singles
 from ..numerics.products import SparsityPattern, design_matrix, sampled_residuals
 from ..numerics.triplets import Triplets
 from ..sparse.factors import TrainingSet
+from .conjugate import ConjugateSampler
 from .noise import Noise
 from .prior import Prior, mask_features
 from .regression import normal_equations, solve
 from .subspace import ScaledSide, leading_singular_vectors
 
 _OVER_RELAXATION = 0.7
+_PRIOR_PERIOD = 3  # Beside conjugate gradients, a whole draw of the priors in every sweep would cost too much.
 _START_SHRINKAGE = 4
 _START_ROUNDS = 6
 
 
 class Chain:
-    """After a sweep, each side has its conditional `means`, the `deviations` drawn around them, and the `draws`."""
+    """After a sweep, each side has its `draws`, and the `means` and `parameter_variances` that the posterior averages.
 
-    def __init__(self, training: TrainingSet, rank: int, features: int) -> None:
+    `by_gradients` chooses conjugate.py over regression.py. It is for ratings only.
+    """
+
+    def __init__(self, training: TrainingSet, rank: int, features: int, by_gradients: bool) -> None:
         cells = training.cells
         pattern = SparsityPattern(cells)
         self._random = np.random.default_rng(0)
@@ -33,30 +38,56 @@ class Chain:
         self._sweeps = 0
         self.noise = Noise(training, pattern)
         # The matrix shares the memory of these values, so it follows when censored ones are drawn again.
-        self._matrix = pattern.csr(self.noise.values)
+        self._matrix = pattern.rows.csr(self.noise.values)
+        period = _PRIOR_PERIOD if by_gradients else 1
         self._priors = [
-            Prior(mask_features(own, other, min(features, own.length // 8), self._random), 1 + rank)
+            Prior(mask_features(own, other, min(features, own.length // 8), self._random), 1 + rank, period)
             for own, other in (pattern.sides, pattern.sides[::-1])
         ]
         columns = _initial_columns(cells, self.noise.weights[0], pattern, rank, self._random)
         self.draws = [np.zeros((1 + rank, cells.rows.length), np.float32), columns]
         self.means = list(self.draws)
-        self.deviations = list(self.draws)
+        self.parameter_variances = [np.zeros(lines.length, np.float32) for lines in pattern.sides]
+        self._conjugate = None
+        if by_gradients:
+            residuals = sampled_residuals(self._matrix, *self.draws)
+            self._conjugate = ConjugateSampler(self.noise, residuals, 1 + rank, self._random)
+
+    def reveal_holdout(self) -> None:
+        """From now on, draw from every cell."""
+        self.noise.hide(np.empty(0, np.intp))
+        if self._conjugate:
+            self._conjugate.reveal_holdout(sampled_residuals(self._matrix, *self.draws))
 
     def sweep(self) -> None:
-        """Draw every row given the columns, every column given the rows, and then the noise."""
-        self._draw_side(0)
-        self._draw_side(1)
-        self.noise.draw(sampled_residuals(self._matrix, *self.draws), self._random)
+        """Draw every row given the columns, every column given the rows, and the priors and the noise given both."""
+        alpha = _OVER_RELAXATION if self._sweeps >= 2 else 0
+        spread = (1 - alpha**2) ** 0.5 if self._sweeps else 0  # The start is too far off for randomness to help.
+        for side, prior in enumerate(self._priors):
+            if self._conjugate:
+                self._draw_by_gradients(self._conjugate, side, alpha, spread)
+            else:
+                self._draw_by_equations(side, alpha, spread)
+            if self._sweeps:
+                prior.draw(self.draws[side], self._random)
+        if not self._conjugate:
+            self.noise.draw(sampled_residuals(self._matrix, *self.draws), self._random)
         self._sweeps += 1
 
-    def _draw_side(self, side: int) -> None:
+    def _draw_by_gradients(self, sampler: ConjugateSampler, side: int, alpha: float, spread: float) -> None:
+        found = sampler.draw(side, self.draws[side], self.draws[1 - side], self._priors[side], alpha, spread)
+        self.draws[side] = found.draws
+        self.means[side] = found.means
+        self.parameter_variances[side] = found.parameter_variances
+
+    def _draw_by_equations(self, side: int, alpha: float, spread: float) -> None:
         noise = self.noise
         prior = self._priors[side]
         other = self.draws[1 - side]
+        design = design_matrix(other)
         equations = normal_equations(
             self._sides[side],
-            design=design_matrix(other),
+            design=design,
             offset=other[0],
             precision=noise.overall_precision * noise.line_precisions[1 - side],
             weights=noise.weights[side],
@@ -66,13 +97,10 @@ class Chain:
         prior.add_to(equations)
         mean, deviation = solve(equations, self._random.standard_normal(prior.mean.shape, np.float32))
         self.means[side] = mean
-        self.deviations[side] = deviation
-        if not self._sweeps:  # The start is too far off for randomness to help.
-            self.draws[side] = mean
-            return
-        alpha = _OVER_RELAXATION if self._sweeps >= 2 else 0
-        self.draws[side] = mean + alpha * (mean - self.draws[side]) + (1 - alpha**2) ** 0.5 * deviation
-        prior.draw(self.draws[side], self._random)
+        self.draws[side] = mean + alpha * (mean - self.draws[side]) + spread * deviation
+        count = self._sides[1 - side].count
+        gram = (design * (count / count.sum()).astype(np.float32)) @ design.T
+        self.parameter_variances[side] = np.einsum("kn,kn->n", gram @ deviation, deviation)
 
 
 def _initial_columns(cells: Triplets, seen: Singles, pattern: SparsityPattern, rank: int, random: Generator) -> Singles:

@@ -29,12 +29,13 @@ class Noise:
 
     def __init__(self, training: TrainingSet, pattern: SparsityPattern) -> None:
         self._training = training
-        self._sides = pattern.sides
+        self.sides = pattern.sides
         self._censored = np.flatnonzero(training.cells.values <= training.censored_at)
         self.values = training.cells.values.astype(np.float32)
         self.overall_precision = 1.3
         self.line_precisions = [np.ones(length, np.float32) for length in training.cells.shape]
-        self.line_variances: list[Floats] = []  # For ranges: a cell's variance is its row's times its column's.
+        # For ranges: a cell's variance is its row's times its column's.
+        self.line_variances: list[Floats] = [np.ones(length) for length in training.cells.shape]
         self.hide(training.holdout)
 
     def hide(self, hidden: Indices) -> None:
@@ -42,32 +43,34 @@ class Noise:
         cells = self._training.cells
         gone = cells.take(hidden)
         self._hidden = hidden
-        self._counts = [cells.rows.count - gone.rows.count, cells.columns.count - gone.columns.count]
+        self.counts = [cells.rows.count - gone.rows.count, cells.columns.count - gone.columns.count]
         self._set_weights(np.ones(len(cells), np.float32))
 
     def draw(self, residuals: Singles, random: Generator) -> None:
         """Draw the noise given `residuals` (cells,), which are overwritten. Means in place of draws would overfit."""
-        is_rating = self._training.is_rating
-        if not is_rating:
+        if not self._training.is_rating:
             self._draw_cells(residuals, random)
         squares = np.square(residuals, out=residuals)
         squares *= self.weights[0]
-        self.line_variances = []
-        for side, lines in enumerate(self._sides):
-            count = self._counts[side]
-            prior_count = (_PRIOR_COUNTS_FOR_RATINGS if is_rating else _PRIOR_COUNTS)[side]
+        for side, lines in enumerate(self.sides):
             sums = lines.sums(self.line_precisions[1 - side][:, None], lines.arranged(squares))[:, 0]
-            sums = sums + _LEAST_VARIANCE * count
-            self.overall_precision = float(count.sum() / (sums @ self.line_precisions[side]))
-            sums *= self.overall_precision
-            precisions = random.chisquare(prior_count + count) / (prior_count + sums)
-            self.line_precisions[side] = precisions.astype(np.float32)
-            variances = (_PRIOR_COUNT_FOR_RANGES + sums) / (_PRIOR_COUNT_FOR_RANGES + count)
-            self.line_variances.append(variances / self.overall_precision**0.5)
+            self.draw_lines(side, sums, random)
+
+    def draw_lines(self, side: int, squares: Singles, random: Generator) -> None:
+        """Draw one side's precisions, given each line's `squares`, summed with the other side's as weights."""
+        count = self.counts[side]
+        prior_count = (_PRIOR_COUNTS_FOR_RATINGS if self._training.is_rating else _PRIOR_COUNTS)[side]
+        sums = squares + _LEAST_VARIANCE * count
+        self.overall_precision = float(count.sum() / (sums @ self.line_precisions[side]))
+        sums *= self.overall_precision
+        precisions = random.chisquare(prior_count + count) / (prior_count + sums)
+        self.line_precisions[side] = precisions.astype(np.float32)
+        variances = (_PRIOR_COUNT_FOR_RANGES + sums) / (_PRIOR_COUNT_FOR_RANGES + count)
+        self.line_variances[side] = variances / self.overall_precision**0.5
 
     def _draw_cells(self, residuals: Singles, random: Generator) -> None:
         """Draw the censored values, which changes `values` and `residuals`, and then every cell's weight."""
-        precision = np.repeat(self.overall_precision * self.line_precisions[0], self._sides[0].count)
+        precision = np.repeat(self.overall_precision * self.line_precisions[0], self.sides[0].count)
         precision *= self.line_precisions[1][self._training.cells.columns.index]
         if len(censored := self._censored):
             means = self.values[censored] - residuals[censored]
@@ -80,8 +83,8 @@ class Noise:
     def _set_weights(self, weights: Singles) -> None:
         weights[self._training.confirmed] = 1
         weights[self._hidden] = 0
-        self.weights = [lines.arranged(weights) for lines in self._sides]
-        self.targets = [lines.arranged(weights * self.values) for lines in self._sides]
+        self.weights = [lines.arranged(weights) for lines in self.sides]
+        self.targets = [lines.arranged(weights * self.values) for lines in self.sides]
 
 
 def _normal_below(limit: float, means: Singles, sd: Singles, random: Generator) -> Singles:

@@ -7,7 +7,6 @@ The stretches are set side by side, which sums their products, and that sum is c
 import numpy as np
 
 from ..numerics.arrays import Floats, Indices, Singles
-from ..numerics.products import design_matrix
 from ..sparse.factors import FactorModel, LineFactors
 from .chain import Chain
 
@@ -25,14 +24,9 @@ class PosteriorMean:
         self._sums = [np.zeros((3, len(count))) for count in counts]  # Effect, noise, parameter variance
 
     def add(self, chain: Chain) -> None:
-        """Add the chain's latest conditional means, which vary less than its draws."""
+        """Add the chain's latest sweep."""
         for side, sums in enumerate(self._sums):
-            design = design_matrix(chain.draws[1 - side])
-            shares = (self._counts[1 - side] / self._counts[1 - side].sum()).astype(np.float32)
-            deviations = chain.deviations[side]
-            # The mean square by which a line's deviation moves its cells.
-            parameter_variance = np.einsum("kn,kn->n", (design * shares) @ design.T @ deviations, deviations)
-            sums += chain.means[side][0], chain.noise.line_variances[side], parameter_variance
+            sums += chain.means[side][0], chain.noise.line_variances[side], chain.parameter_variances[side]
         self._stretch.append([means[1:] for means in chain.means])
         self._sweeps += 1
         if len(self._stretch) == _STRETCH:

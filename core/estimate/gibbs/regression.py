@@ -11,6 +11,7 @@ import numpy as np
 
 from ..numerics.arrays import Indices, Singles
 from ..numerics.products import Adjacency
+from ..numerics.runtime import batches, in_parallel
 
 _PRODUCTS_AT_ONCE = 64  # So that the dense side of a sparse product stays in the cache.
 _LINES_AT_ONCE = 2048
@@ -36,9 +37,11 @@ def normal_equations(
     weighted = design * precision
     extended = np.vstack([design, -offset])
     equations = np.empty((len(first), lines.length), np.float32)
-    for start in range(0, len(first), _PRODUCTS_AT_ONCE):
-        batch = slice(start, start + _PRODUCTS_AT_ONCE)
+
+    def add_up(batch: slice) -> None:
         equations[batch] = lines.sums((weighted[first[batch]] * extended[second[batch]]).T, weights).T
+
+    in_parallel(add_up, batches(len(first), _PRODUCTS_AT_ONCE))
     equations[second == size] += lines.sums(weighted.T, targets).T
     return equations
 
@@ -47,8 +50,8 @@ def solve(equations: Singles, noise: Singles) -> tuple[Singles, Singles]:
     """Each line's mean P^-1 h, and standard normal `noise` made to have the covariance P^-1. All are (size, lines)."""
     size, lines = noise.shape
     solutions = np.empty((2, size, lines), np.float32)
-    for start in range(0, lines, _LINES_AT_ONCE):
-        batch = slice(start, start + _LINES_AT_ONCE)
+
+    def solve_batch(batch: slice) -> None:
         factor = _cholesky(equations[:, batch], size)
         x = solutions[:, :, batch]
         x[0] = factor[:, size]
@@ -56,6 +59,8 @@ def solve(equations: Singles, noise: Singles) -> tuple[Singles, Singles]:
         for j in reversed(range(size)):  # Back substitution
             x[:, j] -= np.einsum("kn,skn->sn", factor[j, j + 1 : size], x[:, j + 1 :])
             x[:, j] /= factor[j, j]
+
+    in_parallel(solve_batch, batches(lines, _LINES_AT_ONCE))
     return solutions[0], solutions[1]
 
 

@@ -30,6 +30,11 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
     return lambda fraction: progress(start + (end - start) * fraction)
 
 
+def batches(count: int, size: int) -> list[slice]:
+    """`count` things in slices of `size`."""
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
 def in_parallel(
     function: Callable[[Chunk], Result], chunks: Sequence[Chunk], progress: Progress = no_progress
 ) -> list[Result]:
