@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from playwright.sync_api import Page
 
-from bench.interfaces_scripts import Sample, Timings
+from bench.interfaces.scripts import Sample, Timings
 from bench.page import NEW_ESTIMATES, SAVED, edits, opened
 from tests.support import Server
 

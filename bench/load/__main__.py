@@ -13,7 +13,7 @@ from functools import partial
 
 import numpy as np
 
-from bench.load_pages import Page
+from bench.load.pages import Page
 from tests.support import Server, eventually, generated, run_command
 
 SECONDS, SHEETS, PAGES, SHAPE = 60, 10, 100, (30, 15)

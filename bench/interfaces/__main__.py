@@ -10,8 +10,8 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from bench.interfaces_page import through_page
-from bench.interfaces_scripts import Sample, through_command, through_http, through_library
+from bench.interfaces.page import through_page
+from bench.interfaces.scripts import Sample, through_command, through_http, through_library
 from tests.support import Server
 
 SHAPES = ((14, 9), (85, 37), (530, 60))
