@@ -178,10 +178,11 @@ class Model(ABC):
         return self.constrained.tied_count(*self._codes(row_index, column_index)) if self.constrained else 0
 
     def quick(self, n: int, row_index: ArrayLike, column_index: ArrayLike) -> "Model":
-        """Itself, if `n` draws of these cells take about a second or less; else one whose draws need not add up."""
-        if self.constrained and n * self.tied_count(row_index, column_index) > _QUICK_TERMS:
-            return replace(self, constrained=self.constrained.untied())
-        return self
+        """One whose draws nearly add up, if `n` of these cells take under a second; else one whose draws need not."""
+        if not self.constrained:
+            return self
+        is_slow = n * self.tied_count(row_index, column_index) > _QUICK_TERMS
+        return replace(self, constrained=self.constrained.untied() if is_slow else self.constrained.loosened())
 
     def ranking_scores(self, rows: Indices) -> Floats:
         """(rows, columns): numbers that order each row's gaps as their estimates do; -inf at every other cell."""

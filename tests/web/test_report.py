@@ -37,6 +37,14 @@ def test_the_report_has_every_cell_and_no_link(server):
     assert page.count("h.01") == sum(map(sum, table["estimated"]))
 
 
+def test_a_cells_text_stays_text_in_the_report(server):
+    body = generated(6, 4)
+    body["values"][0][:2] = "<i>soon</i>", "<40000"
+    page = server.http.get(f"{server.create(body)[1]}/report.html").text
+    assert '<td class="text">&lt;i&gt;soon&lt;/i&gt;</td>' in page
+    assert "<small>given &lt;40" in page
+
+
 def test_the_report_follows_find_the_ranking_and_the_decimals(server):
     url = server.create(generated(30, 4))[1]
     page = server.http.get(f"{url}/report.html?find_rows=School AB&rank=column&cell=1-32&decimals=1").text

@@ -2,8 +2,8 @@
 
 import math
 import textwrap
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -76,22 +76,28 @@ def figures(heatmap: Heatmap, cells: list[list[PrintedCell]]) -> list[Figure]:
     down = runs(len(rows), int((_HEIGHT - top) / least))
     width = min((PAGE_PIXELS - left) / len(across[0]), 130)
     frame = _Frame(left, top, width, min(max((_HEIGHT - 200 - top) / len(down[0]), least), 28))
-    texts = [
-        [("≈" if is_estimate else "") + cell.figure for cell, is_estimate in zip(row, marks, strict=True)]
-        for row, marks in zip(cells, heatmap.is_estimate.tolist(), strict=True)
-    ]
-    has_numbers = width >= 5.6 * _longest(texts) + 4
+    texts = _numbers(heatmap, cells, most_letters=(width - 4) / 5.6)
     return [
         Figure(
             math.ceil(top + len(ys) * frame.height),
             [_row_label(frame, k, rows[i]) for k, i in enumerate(ys)],
             [_column_label(frame, k, columns[j]) for k, j in enumerate(xs)],
             is_slanted,
-            _shades(heatmap, frame, ys, xs, texts if has_numbers else None),
+            _shades(heatmap, frame, ys, xs, texts),
         )
         for ys in down
         for xs in across
     ]
+
+
+def _numbers(heatmap: Heatmap, cells: list[list[PrintedCell]], most_letters: float) -> list[list[str]] | None:
+    """What is written in each cell; None if any of it has no room."""
+    texts = []
+    for row, marks in zip(cells, heatmap.is_estimate.tolist(), strict=True):
+        texts.append([("≈" if is_estimate else "") + cell.figure for cell, is_estimate in zip(row, marks, strict=True)])
+        if _longest(texts[-1:]) > most_letters:
+            return None
+    return texts
 
 
 def _longest(texts: Sequence[Sequence[str]]) -> int:
@@ -119,31 +125,37 @@ def _column_label(frame: _Frame, place: int, lines: list[str]) -> Label:
 
 def _shades(heatmap: Heatmap, frame: _Frame, ys: range, xs: range, texts: list[list[str]] | None) -> list[Shade]:
     levels = heatmap.colouring.levels[ys.start : ys.stop, xs.start : xs.stop]
-    places = defaultdict(list)
-    for i, j in np.argwhere(~np.isnan(levels)).tolist():
-        places[round(levels[i, j] * _SHADES)].append((i, j))
+    rows, columns = np.nonzero(~np.isnan(levels))
+    of_cells = np.rint(levels[rows, columns] * _SHADES).astype(int)
+    is_estimate = heatmap.is_estimate[ys.start : ys.stop, xs.start : xs.stop]
     width = frame.width - 0.8
     height = frame.height - 0.8
+    lefts = [frame.left + j * frame.width for j in range(len(xs))]
+    tops = [frame.top + i * frame.height for i in range(len(ys))]
+    # A cell's path is its column's part and then its row's.
+    boxes = np.array([f"M{x:.1f} " for x in lefts], object) + np.array(
+        [[f"{y:.1f}h{width:.1f}v{height:.1f}h-{width:.1f}z"] for y in tops], object
+    )
+    middles = np.array([f"M{x + width / 2:.1f} " for x in lefts], object) + np.array(
+        [[f"{y + height / 2:.1f}h.01"] for y in tops], object
+    )
     shades = []
-    for shade, found in places.items():
-        cells = []
-        dots = []
-        numbers = []
-        for i, j in found:
-            x = frame.left + j * frame.width
-            y = frame.top + i * frame.height
-            cells.append(f"M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h-{width:.1f}z")
-            if texts:
-                numbers.append(Label(round(x + width / 2, 1), round(y + height / 2 + 3.2, 1), [texts[ys[i]][xs[j]]]))
-            elif heatmap.is_estimate[ys[i], xs[j]]:
-                dots.append(f"M{x + width / 2:.1f} {y + height / 2:.1f}h.01")
-        fills, inks = zip(*(_colour_and_ink(colours, shade / _SHADES) for colours in heatmap.palette), strict=True)
+    for shade in dict.fromkeys(of_cells.tolist()):
+        found = rows[of_cells == shade], columns[of_cells == shade]
+        cells = boxes[found].tolist()
+        dots = [] if texts else middles[found][is_estimate[found]].tolist()
+        numbers = [
+            Label(round(lefts[j] + width / 2, 1), round(tops[i] + height / 2 + 3.2, 1), [texts[ys[i]][xs[j]]])
+            for i, j in np.column_stack(found).tolist()
+        ] if texts else []
+        fills, inks = zip(*(_colour_and_ink(tuple(colours), shade / _SHADES) for colours in heatmap.palette), strict=True)
         fill, ink = (f"light-dark({light},{dark})" for light, dark in (fills, inks))
         shades.append(Shade(fill, ink, "".join(cells), "".join(dots), numbers))
     return shades
 
 
-def _colour_and_ink(colours: list[str], level: float) -> tuple[str, str]:
+@lru_cache(1024)
+def _colour_and_ink(colours: tuple[str, ...], level: float) -> tuple[str, str]:
     """The colour at a level, and black or white, whichever stands out from it."""
     channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).T
     mixed = [round(np.interp(level, np.linspace(0, 1, len(colours)), channel)) for channel in channels]

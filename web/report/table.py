@@ -1,8 +1,12 @@
 """A table in print: every cell as value, range and count, in bands of columns that fit across a page."""
 
 import math
-from itertools import pairwise
+from functools import cache
+from html import escape
+from itertools import pairwise, repeat
 from typing import NamedTuple
+
+from markupsafe import Markup
 
 from ..bridge import formats, sheets
 from ..parts.grid import letters
@@ -10,6 +14,14 @@ from ..parts.grid import letters
 PAGE_PIXELS = 700  # Across A4 or Letter, inside the margins.
 _SCREEN_SCALE = 1.2
 _SHORT_ROWS = 15
+_MARKUP = {  # By kind: what comes before a cell's figure, and after it.
+    "entered": ("<td>", ""),
+    "left-out": ('<td class="left-out">', "‡"),
+    "estimate": ('<td class="estimate">≈ ', ""),
+    "weak": ('<td class="weak">≈ ', "†"),
+    "text": ('<td class="text">', ""),
+    "blank": ('<td class="blank">', ""),
+}
 
 
 class PrintedCell(NamedTuple):
@@ -19,6 +31,14 @@ class PrintedCell(NamedTuple):
     figure: str = ""
     span: str = ""  # Its 90% range.
     remark: str = ""  # Its count, or the limit that was entered.
+
+    def html(self) -> str:
+        """As a table cell. A template takes several times as long over so many."""
+        kind, figure, span, remark = self
+        start, sign = _MARKUP[kind]
+        span = span and f" <small>({escape(span)})</small>"
+        remark = remark and f" <small>{escape(remark)}</small>"
+        return f"{start}{escape(figure)}{sign}{span}{remark}</td>"
 
 
 class PrintedLine(NamedTuple):
@@ -34,7 +54,7 @@ class Band(NamedTuple):
     label_percent: int  # The labels' share of the width.
     cell_pixels: int  # What a cell needs on a screen, where type is larger than in print.
     columns: list[PrintedLine]
-    rows: list[tuple[PrintedLine, list[PrintedCell]]]
+    rows: list[tuple[PrintedLine, Markup]]  # Each one's heading and cells.
 
     @property
     def is_short(self) -> bool:
@@ -50,23 +70,29 @@ def runs(length: int, most: int) -> list[range]:
 
 def printed_cells(block: sheets.Block, places: int | None) -> list[list[PrintedCell]]:
     """Row by row, with `places` decimals if that is given."""
-    left_out = set(block.table.settings.left_out)
+    table = block.table
+    left_out = set(table.settings.left_out)
+    as_entered = formats.Style(decimal=table.settings.decimal, places=places)
+
+    @cache
+    def of_number(entry: formats.Number, counted: str, is_in_left_out_line: bool) -> PrintedCell:
+        is_left_out = is_in_left_out_line or entry.mark == formats.Mark.LEFT_OUT
+        return PrintedCell("left-out" if is_left_out else "entered", as_entered.entered(entry), remark=counted)
+
+    def printed(row: int, column: int, cell: formats.Cell, count: float) -> PrintedCell:
+        counted = f"n = {count:,.0f}" if count > 0 else ""
+        if isinstance(cell.entry, formats.Number):
+            return of_number(cell.entry, counted, row in left_out or column in left_out)
+        written = formats.show_text(cell.entry, as_entered.decimal) if cell.entry else ""
+        return _of_gap(cell, table.style_at((row, column), places), written, counted)
+
     return [
-        [
-            _printed(cell, block.table.style_at((row, column), places), count, row in left_out or column in left_out)
-            for column, cell, count in zip(block.columns, cells, counts, strict=True)
-        ]
+        list(map(printed, repeat(row), block.columns, cells, counts))
         for row, cells, counts in zip(block.rows, block.cells, block.counts.tolist(), strict=True)
     ]
 
 
-def _printed(cell: formats.Cell, style: formats.Style, count: float, is_in_left_out_line: bool) -> PrintedCell:
-    entry = cell.entry
-    counted = f"n = {count:,.0f}" if count > 0 else ""
-    if isinstance(entry, formats.Number):
-        is_left_out = is_in_left_out_line or entry.mark == formats.Mark.LEFT_OUT
-        return PrintedCell("left-out" if is_left_out else "entered", style.entered(entry), remark=counted)
-    written = formats.show_text(entry, style.decimal) if entry else ""
+def _of_gap(cell: formats.Cell, style: formats.Style, written: str, counted: str) -> PrintedCell:
     if cell.value is None:
         return PrintedCell("text" if written else "blank", written)
     span = "" if cell.low is None or cell.high is None else style.span(cell.value, cell.low, cell.high)
@@ -80,22 +106,23 @@ def bands(block: sheets.Block, cells: list[list[PrintedCell]]) -> list[Band]:
     columns = [_heading(block.table, "columns", column) for column in block.columns]
     label = min(max(6 * max(letters(row.label) for row in rows) + 16, 70), 170)
     longest_word = max((letters(word) for column in columns for word in column.label.split()), default=0)
-    widest = max(_pixels(cell) for row in cells for cell in row)
+    widest = max(map(_pixels, cells))
     width = max(widest, 5.6 * min(longest_word, 14), 36) + 10
     return [
         Band(
             round(100 * label / PAGE_PIXELS),
             round(_SCREEN_SCALE * width),
             columns[run.start : run.stop],
-            [(row, line[run.start : run.stop]) for row, line in zip(rows, cells, strict=True)],
+            [(row, Markup("".join(map(PrintedCell.html, line[run.start : run.stop])))) for row, line in zip(rows, cells, strict=True)],
         )
         for run in runs(len(columns), int((PAGE_PIXELS - label) / width))
     ]
 
 
-def _pixels(cell: PrintedCell) -> float:
-    """Text wraps, and numbers do not."""
-    return 0 if cell.kind == "text" else max(6.6 * (len(cell.figure) + 1), 4.5 * (len(cell.span) + 2))
+def _pixels(row: list[PrintedCell]) -> float:
+    """What its widest cell needs. Text wraps, and numbers do not."""
+    figure = max((len(cell.figure) for cell in row if cell.kind != "text"), default=0)
+    return max(6.6 * (figure + 1), 4.5 * (max(len(cell.span) for cell in row) + 2))
 
 
 def _heading(table: sheets.Table, side: sheets.Side, line: int) -> PrintedLine:

@@ -14,6 +14,7 @@ from .exploration import Exploration, chosen, selected
 _PICKS = 10
 _FEW_ANSWERS = 5
 _QUICK_SECONDS = 0.25
+_WORK = 0.05  # Beside a trial of the default method.
 _MOST_MARKED = 200
 _NO_GAIN = 1e-6  # As of a gap that those before it and a total determine.
 _SETTLE = "settle-"  # And the kind of ranking.
@@ -89,8 +90,8 @@ def _narrowing(sheet: Exploration, aim: str) -> jobs.Analysis[list[insights.Pick
     depends_on = sheet.task.key, rows.tobytes(), columns.tobytes()
     if answers := _more_answers(sheet):
         weigh = insights.collect_answers
-        return sheet.analysis(("collect", aim), depends_on, weigh, *arguments, answers, wait=_QUICK_SECONDS)
-    return sheet.analysis(("collect", aim), depends_on, insights.collect_next, *arguments, wait=_QUICK_SECONDS)
+        return sheet.analysis(("collect", aim), depends_on, weigh, *arguments, answers, wait=_QUICK_SECONDS, work=_WORK)
+    return sheet.analysis(("collect", aim), depends_on, insights.collect_next, *arguments, wait=_QUICK_SECONDS, work=_WORK)
 
 
 def _settling(sheet: Exploration, kind: str) -> jobs.Analysis[list[insights.Pick]]:
@@ -103,7 +104,7 @@ def _settling(sheet: Exploration, kind: str) -> jobs.Analysis[list[insights.Pick
     ranked = question.side, code, answer.ranking, question.lowest_first
     depends_on = sheet.task.key, code, answer.ranking.index.tobytes(), question.lowest_first
     arguments = (sheet.task.observations, sheet.insights.model, *ranked, _PICKS, _more_answers(sheet))
-    return sheet.analysis(("settle", kind), depends_on, insights.settle, *arguments, wait=_QUICK_SECONDS)
+    return sheet.analysis(("settle", kind), depends_on, insights.settle, *arguments, wait=_QUICK_SECONDS, work=_WORK)
 
 
 def _picks(sheet: Exploration, picks: list[insights.Pick]) -> Iterator[dict[str, Any]]:

@@ -184,10 +184,12 @@ class _System:
 
     def __init__(self, equations: Equations, groups: Indices) -> None:
         self._equations = equations
-        self._by_gap = Grouping(equations.gaps, len(groups))
-        self._takes_part = self._by_gap.count > 0
-        self._gap_starts = self._by_gap.starts[:-1][self._takes_part]
-        self._places = (self._takes_part.cumsum() - 1)[equations.gaps]
+        # A gap is in few equations. Summing its first terms, then its second, is far quicker than summing short runs.
+        by_gap = Grouping(equations.gaps, len(groups))
+        ranks = np.arange(by_gap.count.max())[:, None]
+        self._has_term = ranks < by_gap.count  # (most terms, gaps)
+        self._terms = by_gap.order[np.where(self._has_term, by_gap.starts[:-1] + ranks, 0)]
+        self._owners = equations.owners[self._terms]
         found, of_equation = np.unique(groups[equations.gaps[equations.terms.starts[:-1]]], return_inverse=True)
         self.group_count = len(found)
         self._by_group = Grouping(of_equation, len(found))
@@ -202,22 +204,20 @@ class _System:
 
     def to_gaps(self, by_group: Flags) -> Flags:
         """(n, gaps), from (n, groups). A gap that is in no equation is False."""
-        flags = np.zeros((len(by_group), len(self._takes_part)), bool)
+        flags = np.zeros((len(by_group), self._terms.shape[1]), bool)
         flags[:, self._equations.gaps] = by_group[:, self._by_group.index[self._equations.owners]]
         return flags
 
     def project(self, slopes: Floats, weights: Floats, shortfalls: Floats) -> Floats:
         """(n, gaps): the least weighted step that makes up the shortfalls, to within a hundredth."""
         equations = self._equations
-        order = self._by_gap.order
-        owners = equations.owners[order]
-        ordered_slopes = slopes[..., order]
+        slopes_by_gap = slopes[..., self._terms] * self._has_term
         weighted_slopes = slopes * weights.take(equations.gaps, 1)
         diagonal = equations.sum(weighted_slopes * slopes)
         inverse = np.divide(1, diagonal, out=np.zeros(diagonal.shape), where=diagonal > 1e-290)
 
         def pulls(multipliers: Floats) -> Floats:
-            return np.add.reduceat(multipliers.take(owners, 1) * ordered_slopes, self._gap_starts, 1)
+            return np.asarray(np.einsum("...kg,...kg->...g", multipliers.take(self._owners, 1), slopes_by_gap))
 
         multipliers = np.zeros(shortfalls.shape)
         residuals = shortfalls.copy()
@@ -228,7 +228,7 @@ class _System:
             is_open = norm > enough
             if not is_open.any():
                 break
-            image = equations.sum(weighted_slopes * pulls(direction).take(self._places, 1))
+            image = equations.sum(weighted_slopes * pulls(direction).take(equations.gaps, 1))
             image += _RIDGE * diagonal * direction
             length = self.spread(_ratio(norm, self.by_group(direction * image), is_open))
             multipliers += length * direction
@@ -237,9 +237,7 @@ class _System:
             following = self.by_group(residuals * scaled)
             direction = scaled + self.spread(_ratio(following, norm, is_open)) * direction
             norm = following
-        step = np.zeros(weights.shape)
-        step[:, self._takes_part] = pulls(multipliers)
-        return step * weights
+        return pulls(multipliers) * weights
 
 
 def _ratio(above: Floats, below: Floats, wanted: Flags) -> Floats:

@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.arrays import Flags, Floats, Indices, median
 from ..numerics.copula import logistic_scores
 from ..numerics.marginals import Marginals
 from ..numerics.triplets import CellSet
 from ..structure import Structure
 from ..structure.shapes import opposite_cells
 from .chains import Chains
-from .equations import Equations
+from .equations import EXACT, Equations
 
 _NUMBERS_AT_ONCE = 60_000  # Of draws times gaps. So many stay in the processor's cache.
 _CLOSE_ENOUGH = 1e-8
+_ROUGHLY = 1e-3  # Of the gaps' usual range.
 _ORDER_ROUNDS = 4
 
 
@@ -29,6 +30,7 @@ class Ties:
     groups: Indices  # Gaps that nothing ties to each other are in different groups.
     widths: Floats
     gains: Floats
+    tolerance: float = EXACT  # What the equations may lack, as a share of their terms.
 
     def among(self, kept: Flags) -> "Ties":
         """Those of the `kept` gaps, which must be whole groups, and are numbered anew."""
@@ -40,6 +42,7 @@ class Ties:
             self.groups[kept],
             self.widths[kept],
             self.gains[kept],
+            self.tolerance,
         )
 
     def settle(self, values: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Flags]:
@@ -48,7 +51,7 @@ class Ties:
             values = self._sorted(values)
         if not len(self.equations):
             return values, np.zeros(values.shape, bool)
-        values = self.equations.rake(values, (lower, upper), self.widths, self.gains, self.groups)
+        values = self.equations.rake(values, (lower, upper), self.widths, self.gains, self.groups, self.tolerance)
         for _ in range(_ORDER_ROUNDS):
             ordered = self._sorted(values)
             is_disordered = self._in_group_with(ordered != values)
@@ -58,10 +61,10 @@ class Ties:
             fences = np.tile(lower, (len(values), 1)), np.tile(upper, (len(values), 1))
             self.along_rows.fence(ordered, *fences)
             self.along_columns.fence(ordered, *fences)
-            mended = self.equations.rake(ordered, fences, self.widths, self.gains, self.groups)
+            mended = self.equations.rake(ordered, fences, self.widths, self.gains, self.groups, self.tolerance)
             is_stuck = self._are_unmet(mended)
             if is_stuck.any():
-                freely = self.equations.rake(mended, (lower, upper), self.widths, self.gains, self.groups)
+                freely = self.equations.rake(mended, (lower, upper), self.widths, self.gains, self.groups, self.tolerance)
                 mended = np.where(is_stuck, freely, mended)
             values = np.where(is_disordered, mended, values)
         return values, self._are_unmet(values) | self._in_group_with(self._sorted(values) != values)
@@ -71,7 +74,7 @@ class Ties:
 
     def _are_unmet(self, values: Floats) -> Flags:
         shortfalls, sizes = self.equations.shortfalls(values)
-        draws, unmet = np.nonzero(~(np.abs(shortfalls) <= _CLOSE_ENOUGH * sizes))
+        draws, unmet = np.nonzero(~(np.abs(shortfalls) <= max(_CLOSE_ENOUGH, self.tolerance) * sizes))
         marked = np.zeros(values.shape, bool)
         marked[draws, self.equations.gaps[self.equations.terms.starts[unmet]]] = True
         return self._in_group_with(marked)
@@ -123,6 +126,14 @@ class ConstrainedGaps:
         rows, columns, _ = self.representatives(rows, columns)
         _, wanted = self.shown.cells.find(rows, columns)
         return int(np.isin(self.ties.groups[self.ties.equations.gaps], self.ties.groups[wanted]).sum())
+
+    def loosened(self) -> "ConstrainedGaps":
+        """With equations that hold far more closely than the gaps are known, but not exactly. It halves the work."""
+        relative = self.ties.widths / (np.abs(self.marginals.median) + self.ties.widths + 1e-300)
+        if not len(self.ties.equations) or not relative.any():
+            return self
+        tolerance = max(_ROUGHLY * median(relative[relative > 0]), EXACT)
+        return replace(self, ties=replace(self.ties, tolerance=tolerance))
 
     def untied(self) -> "ConstrainedGaps":
         """Without the equations. Each gap's draws still follow its own range."""

@@ -11,6 +11,7 @@ from ..numerics.runtime import Progress, one_blas_thread, stage
 from ..observations import Observations
 from ..pipeline import estimate
 from ..settings import Settings
+from ..structure import DERIVATIONS
 from .fitted import Insights
 from .influence import Influence, influence
 
@@ -59,7 +60,10 @@ def quick_refits(insights: Insights, settings: Settings, row: int, column: int) 
     structure = insights.model.structure
     height, width = observations.shape
     refits = _CELLS_TO_FIT // (height * width + _CELLS_OF_OVERHEAD)
-    is_tied = structure.shapes or structure.totals_include_gaps or len(observations.limited)
+    cell = np.array(row), np.array(column)
+    has_limit, _ = observations.limited_cells.find(*cell)
+    follows = structure.in_total(*cell) or DERIVATIONS[insights.model.predict(*cell).reason]
+    is_tied = has_limit or follows or "symmetric" in structure.shapes or insights.model.tied_count(*cell)
     rests_on_one = min(structure.rows.count[row], structure.columns.count[column]) <= 1
     is_plain = METHODS[settings.method].adaptive and observations.records is None and not (is_tied or rests_on_one)
     return refits if is_plain else max(refits, _FEWEST_REFITS)

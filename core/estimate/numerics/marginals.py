@@ -36,7 +36,14 @@ class Marginals:
 
     def at(self, scores: Floats) -> Floats:
         """The values at `scores` (..., cells)."""
-        return self.with_slopes(scores)[0]
+        values = np.maximum(scores, 0) * ((self.high - self.median) / RANGE_SCORE)
+        values += np.minimum(scores, 0) * ((self.median - self.low) / RANGE_SCORE)
+        values += self.median
+        # Only one score in ten lies past the range, where the function bends.
+        scores = np.broadcast_to(scores, values.shape)
+        past = np.flatnonzero(np.abs(scores) >= RANGE_SCORE)
+        values.put(past, self.take(past % max(len(self.median), 1)).with_slopes(scores.take(past))[0])
+        return np.minimum(np.maximum(values, self.lower, out=values), self.upper, out=values)
 
     def with_slopes(self, scores: Floats) -> tuple[Floats, Floats]:
         """The values at `scores` (..., cells), and how fast they rise with them."""

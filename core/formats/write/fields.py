@@ -12,22 +12,26 @@ from ..entries import UNITS, Number
 
 Strings = NDArray[np.object_]
 _LINES_AT_ONCE = 20_000
+_FORMATS = np.array([f"z.{count}g" for count in range(18)], object)
 LONG_HEADER = ["row", "column", "value", "estimated", "low", "high", "weak"]
 LIMIT_COLUMN = "limit"  # It follows those, in a table that has limits.
 
 
-def floats(estimates: NDArray[np.float64], parts: int = 3) -> Strings:
-    """Estimates, lows and highs with ten digits, or as many more as it takes to tell the three apart."""
+def floats(estimates: NDArray[np.float64], parts: slice = slice(3)) -> Strings:
+    """Estimates, lows and highs with ten digits, or as many more as it takes to tell the three apart.
+
+    Only the chosen `parts` of the three are written.
+    """
     value, low, high = estimates
     with np.errstate(all="ignore"):
         size = np.log10(np.abs(value))
         needed = np.fmax(size - np.log10(np.fmin(high - low, 1e3)) + 5, size + 1)
     significant = np.where(np.isfinite(needed), needed, 15).clip(10, 15 + 2 * (high > low)).astype(int)
-    estimates = estimates[:parts]
+    estimates = estimates[parts]
     fields = np.full(estimates.shape, "", object)
     given = ~np.isnan(estimates)
-    pairs = zip(estimates[given].tolist(), np.broadcast_to(significant, given.shape)[given].tolist(), strict=True)
-    fields[given] = [f"{number:z.{count}g}" for number, count in pairs]
+    formats = _FORMATS[np.broadcast_to(significant, given.shape)[given]]
+    fields[given] = list(map(format, estimates[given].tolist(), formats.tolist()))
     return fields
 
 

@@ -1,6 +1,7 @@
 """The columns of an export that has one line for each cell of every layer, or for each of a table's records."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -45,8 +46,13 @@ def of_cells(listing: Listing, escape: Callable[[str], str], checksum: float | N
     is_estimated = np.isnan(lines["value"]) & ~np.isnan(listing.best[0])
     measured = _measured(listing, escape, with_units=False)
 
+    @lru_cache(3)  # A gap's estimate is its best one too.
+    def best_texts(part: int, start: int, stop: int) -> Strings:
+        numbers = np.where(is_estimated[start:stop] | listing.has_counts, listing.best[:, start:stop], np.nan)
+        return np.asarray(floats(numbers, slice(part, part + 1))[0])
+
     def estimate(part: int, of_gaps: bool = True) -> Callable[[slice], Strings]:
-        return lambda batch: np.where(is_estimated[batch] | (not of_gaps), floats(listing.best[:, batch])[part], "")
+        return lambda batch: np.where(is_estimated[batch] | (not of_gaps), best_texts(part, batch.start, batch.stop), "")
 
     if checksum is None:
         first = [

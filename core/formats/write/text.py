@@ -54,7 +54,7 @@ def _wide(entered: Source, fields: Strings) -> bytes:
 
 def write_filled(table: Filled) -> bytes:
     """CSV with estimates in the gaps, which nothing marks."""
-    return _wide(table.entered, _fields(table.entered, floats(table.estimates, parts=1)[0]))
+    return _wide(table.entered, _fields(table.entered, floats(table.estimates, parts=slice(1))[0]))
 
 
 def write_entered(entered: Source, errors: NDArray[np.float64] | None = None) -> bytes:
