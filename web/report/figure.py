@@ -144,11 +144,17 @@ def _shades(heatmap: Heatmap, frame: _Frame, ys: range, xs: range, texts: list[l
         found = rows[of_cells == shade], columns[of_cells == shade]
         cells = boxes[found].tolist()
         dots = [] if texts else middles[found][is_estimate[found]].tolist()
-        numbers = [
-            Label(round(lefts[j] + width / 2, 1), round(tops[i] + height / 2 + 3.2, 1), [texts[ys[i]][xs[j]]])
-            for i, j in np.column_stack(found).tolist()
-        ] if texts else []
-        fills, inks = zip(*(_colour_and_ink(tuple(colours), shade / _SHADES) for colours in heatmap.palette), strict=True)
+        numbers = (
+            [
+                Label(round(lefts[j] + width / 2, 1), round(tops[i] + height / 2 + 3.2, 1), [texts[ys[i]][xs[j]]])
+                for i, j in np.column_stack(found).tolist()
+            ]
+            if texts
+            else []
+        )
+        fills, inks = zip(
+            *(_colour_and_ink(tuple(colours), shade / _SHADES) for colours in heatmap.palette), strict=True
+        )
         fill, ink = (f"light-dark({light},{dark})" for light, dark in (fills, inks))
         shades.append(Shade(fill, ink, "".join(cells), "".join(dots), numbers))
     return shades

@@ -113,7 +113,10 @@ def bands(block: sheets.Block, cells: list[list[PrintedCell]]) -> list[Band]:
             round(100 * label / PAGE_PIXELS),
             round(_SCREEN_SCALE * width),
             columns[run.start : run.stop],
-            [(row, Markup("".join(map(PrintedCell.html, line[run.start : run.stop])))) for row, line in zip(rows, cells, strict=True)],
+            [
+                (row, Markup("".join(map(PrintedCell.html, line[run.start : run.stop]))))
+                for row, line in zip(rows, cells, strict=True)
+            ],
         )
         for run in runs(len(columns), int((PAGE_PIXELS - label) / width))
     ]

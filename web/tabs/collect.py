@@ -91,7 +91,9 @@ def _narrowing(sheet: Exploration, aim: str) -> jobs.Analysis[list[insights.Pick
     if answers := _more_answers(sheet):
         weigh = insights.collect_answers
         return sheet.analysis(("collect", aim), depends_on, weigh, *arguments, answers, wait=_QUICK_SECONDS, work=_WORK)
-    return sheet.analysis(("collect", aim), depends_on, insights.collect_next, *arguments, wait=_QUICK_SECONDS, work=_WORK)
+    return sheet.analysis(
+        ("collect", aim), depends_on, insights.collect_next, *arguments, wait=_QUICK_SECONDS, work=_WORK
+    )
 
 
 def _settling(sheet: Exploration, kind: str) -> jobs.Analysis[list[insights.Pick]]:

@@ -64,7 +64,9 @@ class Ties:
             mended = self.equations.rake(ordered, fences, self.widths, self.gains, self.groups, self.tolerance)
             is_stuck = self._are_unmet(mended)
             if is_stuck.any():
-                freely = self.equations.rake(mended, (lower, upper), self.widths, self.gains, self.groups, self.tolerance)
+                freely = self.equations.rake(
+                    mended, (lower, upper), self.widths, self.gains, self.groups, self.tolerance
+                )
                 mended = np.where(is_stuck, freely, mended)
             values = np.where(is_disordered, mended, values)
         return values, self._are_unmet(values) | self._in_group_with(self._sorted(values) != values)

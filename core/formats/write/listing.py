@@ -52,7 +52,9 @@ def of_cells(listing: Listing, escape: Callable[[str], str], checksum: float | N
         return np.asarray(floats(numbers, slice(part, part + 1))[0])
 
     def estimate(part: int, of_gaps: bool = True) -> Callable[[slice], Strings]:
-        return lambda batch: np.where(is_estimated[batch] | (not of_gaps), best_texts(part, batch.start, batch.stop), "")
+        return lambda batch: np.where(
+            is_estimated[batch] | (not of_gaps), best_texts(part, batch.start, batch.stop), ""
+        )
 
     if checksum is None:
         first = [
