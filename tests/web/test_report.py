@@ -38,9 +38,9 @@ def test_the_report_has_every_cell_and_no_link(server):
 
 
 def test_a_cells_text_stays_text_in_the_report(server):
-    body = generated(6, 4)
-    body["values"][0][:2] = "<i>soon</i>", "<40000"
-    page = server.http.get(f"{server.create(body)[1]}/report.html").text
+    text = ",A,B,C\na,<i>soon</i>,<40,3\nb,40,50,6\nc,70,80,9\nd,20,30,4\n"
+    url = server.http.post("/api/sheets", content=text).raise_for_status().json()["view_url"]
+    page = server.http.get(f"{url}/report.html").text
     assert '<td class="text">&lt;i&gt;soon&lt;/i&gt;</td>' in page
     assert "<small>given &lt;40" in page
 

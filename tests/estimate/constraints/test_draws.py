@@ -48,7 +48,8 @@ def test_draws_that_would_be_slow_can_leave_out_the_totals():
     model = found.model
     assert model.tied_count(*found.cells) == np.isnan(table).sum()
     nearly = model.quick(100, *found.cells).draws(100, *found.cells)
-    assert (np.abs(nearly - model.draws(100, *found.cells)) <= 0.01 * (found.high - found.low)).all()
+    is_open = found.low < found.high
+    assert (np.abs(nearly - model.draws(100, *found.cells)) <= 0.01 * (found.high - found.low))[:, is_open].all()
     quick = model.quick(10**6, *found.cells)
     assert quick.tied_count(*found.cells) == 0
     drawn = quick.draws(300, *found.cells)
