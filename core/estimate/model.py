@@ -2,7 +2,7 @@
 
 A model holds no entered value. A sheet shows its last model while the next is being fitted, so a model that knew the
 values would show one that has just been deleted. `predict` leaves the observed cells blank, and `complete` takes their
-values from the observations that it is given.
+values from the observations that it is given. `fold_in` keeps only weighted sums of them, and never shows those.
 """
 
 from abc import ABC, abstractmethod

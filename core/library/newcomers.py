@@ -11,6 +11,7 @@ from ..estimate import Model
 from ..estimate.numerics.arrays import Flags, Floats
 from ..estimate.observations import MAX_MAGNITUDE
 from .cells import as_array, read_entries
+from .frames import backend_of
 from .labels import LabelIndex
 
 _SLACK = 0.05  # Of a scale's length. The ends of a slider may lie a little past all the fitted values.
@@ -25,9 +26,8 @@ def read_ratings(ratings: Any, columns: LabelIndex, model: Model) -> Floats:
         labels = list(ratings)
         cells = as_array(np.fromiter(ratings.values(), object, len(labels)))
     else:
-        raise InputError(
-            f"The ratings must be a dict or a pandas Series, as in {{item: rating}}, not a {type(ratings).__name__}."
-        )
+        kind = f"{backend_of(ratings) or ''} {type(ratings).__name__}".strip()
+        raise InputError(f"The ratings must be a dict or a pandas Series, as in {{item: rating}}, not a {kind}.")
 
     def refuse(wrong: Flags, why: str) -> None:
         if wrong.any():

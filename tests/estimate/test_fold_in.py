@@ -192,7 +192,7 @@ def test_a_layer_of_records():
     row = np.isnan(table).sum(1).argmax()
     gap = np.isnan(table[row]).argmax()
     table[row, gap] = 1.3 * settled[row, gap]
-    assert 1 < np.nanmean(layer.fold_in(table[[row]], [row]).values / settled[row]) < 1.3
+    assert 1 < np.nanmean(layer.fold_in(table[[row]], [row]).values / settled[row]) < 1.1  # Other layers hold it back.
     truth = surveys.truth()[:, :, 1]
     found = layer.fold_in(np.where(np.arange(6) < 3, truth, nan))
     assert np.nanmean(np.abs(found.values / truth - 1)) < 0.15

@@ -79,7 +79,7 @@ def test_ratings_come_in_any_form(model, given):
         ({"film 1": 0}, "from 1 to 5"),
         (pd.Series([4, 2], ["film 1", "film 1"]), "also given another"),
         (["film 1"], "dict or a pandas Series"),
-        (pd.DataFrame({"film 1": [4]}), "not a DataFrame"),
+        (pd.DataFrame({"film 1": [4]}), "not a pandas DataFrame"),
     ],
 )
 def test_ratings_that_cannot_be_used_are_refused_by_name(model, given, message):

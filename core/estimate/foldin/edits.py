@@ -32,6 +32,7 @@ class SettledRow:
     is_suspect: Flags
     sums: Floats | None  # (rank,): the row model's sums of the fitted values
     stand_ins: Floats | None = None  # (known,): without sums, the best estimates of those values
+    share: float = 1  # Of what the fit knew about the row, the part that is in view. The rest is in other layers.
 
     @property
     def is_known(self) -> Flags:
@@ -70,7 +71,7 @@ def follow_edits(model: RowModel, settled: SettledRow, values: Floats) -> tuple[
     mean = model.expected(after)[0]
     sd = np.sqrt(model.variance(after)[0])
     shift = np.where(np.abs(mean - old_mean) > _ROUNDING * old_sd, mean - old_mean, 0)
-    moved = scores + shift + (scores - scores[0]) * (sd / old_sd - 1)
+    moved = scores + settled.share * (shift + (scores - scores[0]) * (sd / old_sd - 1))
     # As a difference, since the scale clips what lies far out.
     change = model.scale.inverse(model.mean + moved) - model.scale.inverse(model.mean + scores)
     numbers = np.where(np.isnan(settled.unbounded), model.ranges(mean, sd), old + np.nan_to_num(change))

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, Indices, Singles
+from ..numerics.arrays import NORMAL_REACH, Flags, Floats, Indices, Singles
 from ..structure import Structure
-from .row_model import NORMAL_REACH, RowModel, Selection
+from .row_model import RowModel, Selection
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

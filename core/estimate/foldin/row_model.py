@@ -11,10 +11,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats
+from ..numerics.arrays import NORMAL_REACH, Flags, Floats
 from ..numerics.scale import Scale
 
-NORMAL_REACH = 1.645  # From the middle of a normal distribution to an end of its 90% range, in standard deviations.
 _DEGREES_OF_FREEDOM = 5  # How many values' worth of belief there is that a row is as noisy as any other.
 _FARTHEST = 1e9  # Standard scores. Single precision must hold their products.
 _NUMBERS_AT_ONCE = 1_000_000

@@ -6,10 +6,10 @@ are the prior. The constants were chosen on the tuning tables.
 
 import numpy as np
 
-from ..numerics.arrays import Flags, Floats, nan_mean, positive_sd
+from ..numerics.arrays import NORMAL_REACH, Flags, Floats, nan_mean, positive_sd
 from ..numerics.scale import Parameter, Scale
 from ..structure import Structure
-from .row_model import NORMAL_REACH, RowModel
+from .row_model import RowModel
 
 _MOST_RANK = 24
 _PRIOR_ROWS = 5

@@ -11,6 +11,7 @@ Singles = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
+NORMAL_REACH = 1.645  # The standard deviations each way that hold 90% of a normal distribution.
 MAD_TO_SD = 1.48  # A normal distribution's standard deviation, over its median absolute deviation.
 _POWERS = np.array([10.0**power for power in range(3, -9, -1)])
 _FIRST_FEW = 32  # Values enough to rule out most powers of ten at once.

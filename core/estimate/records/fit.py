@@ -8,7 +8,7 @@ import numpy as np
 
 from ...combining import run_starts
 from ..accuracy import Accuracy, verdict_of
-from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.arrays import NORMAL_REACH, Flags, Floats, Indices
 from ..numerics.runtime import Progress, stage
 from ..numerics.triplets import Grouping, Triplets
 from ..observations import Observations
@@ -23,7 +23,7 @@ from .mixed.summary import UNKNOWN_VARIANCE, ScaledLines
 from .mixed.views import Axis
 from .model import Checks, RecordsModel
 from .pooling import Inventory
-from .posterior import NORMAL_REACH, Informed, Posterior
+from .posterior import Informed, Posterior
 from .totals import Totals, find_record_totals
 from .unfolding import LeftOut, second_opinion
 

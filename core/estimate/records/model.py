@@ -170,7 +170,10 @@ class RecordsModel(Model):
         settled = super()._settled_row(row)
         if settled.sums is not None:
             return settled
-        return replace(settled, stand_ins=self.best(row, np.flatnonzero(settled.is_known)).values)
+        known = np.flatnonzero(settled.is_known)
+        in_all_layers = np.count_nonzero(self.inventory.cells[:, 0] == row)
+        share = min((len(known) + 1) / (in_all_layers + 1), 1)
+        return replace(settled, stand_ins=self.best(row, known).values, share=share)
 
     def gap_limits(self, rows: Indices, columns: Indices) -> Floats:
         """With the limits that the records state."""

@@ -11,7 +11,6 @@ from .lines import cell_keys, find_keys
 from .mixed.noise import Noise
 from .mixed.terms import Terms
 
-NORMAL_REACH = 1.645  # The standard deviations each way that hold 90% of a normal distribution.
 
 
 class Scores(NamedTuple):

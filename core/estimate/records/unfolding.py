@@ -11,13 +11,13 @@ import numpy as np
 
 from ..dense.matrix import Matrix
 from ..ensemble.fit import fit_dense
-from ..numerics.arrays import Floats, Indices
+from ..numerics.arrays import NORMAL_REACH, Floats, Indices
 from ..numerics.runtime import Progress
 from ..settings import Settings
 from .lines import cell_codes, cell_keys
 from .mixed.summary import ScaledLines
 from .mixed.views import Axis
-from .posterior import NORMAL_REACH, Unfolded
+from .posterior import Unfolded
 
 _FEWEST_CELLS = 8
 _MOST_SAMPLING = 0.6  # Where more of a cell's error than this comes from its few answers, counts matter too much.
