@@ -79,15 +79,20 @@ class Model(ABC):
         numbers[:, observed] = observations.values[found]
         return Prediction(numbers[0], numbers[1], numbers[2], np.where(observed, np.uint8(Reason.NONE), reason))
 
-    def fold_in(self, values: ArrayLike, rows: ArrayLike | None = None) -> Prediction:
+    def fold_in(self, values: ArrayLike, rows: ArrayLike | None = None, before: Floats | None = None) -> Prediction:
         """Estimate rows from their own `values` (n, columns), which have NaN for gaps. No row affects another.
 
         `rows` (n,) has the fitted row that each is an edited form of, or -1 for a new one. The result is NaN at the
         given cells, in totals and in empty columns.
-        """
-        return self.fold_in_with_scores(values, rows)[0]
 
-    def fold_in_with_scores(self, values: ArrayLike, rows: ArrayLike | None = None) -> tuple[Prediction, Floats]:
+        A model with no `row_sums`, as one of records, sees that a value has changed only if it is given the fitted
+        ones, as `before` (n, columns).
+        """
+        return self.fold_in_with_scores(values, rows, before)[0]
+
+    def fold_in_with_scores(
+        self, values: ArrayLike, rows: ArrayLike | None = None, before: Floats | None = None
+    ) -> tuple[Prediction, Floats]:
         """`fold_in`, and scores (n, columns) as `ranking_scores` gives. They tell apart estimates that meet a bound."""
         table = np.asarray(values, float)
         structure = self.structure
@@ -103,7 +108,8 @@ class Model(ABC):
             settled = self._settled_row(codes[line])
             is_new[line] = settled.is_empty
             if not settled.is_empty:
-                numbers[:, line], scores[line] = follow_edits(self._edit_model, settled, table[line])
+                earlier = table[line] if before is None else before[line]
+                numbers[:, line], scores[line] = follow_edits(self._edit_model, settled, table[line], earlier)
                 reason[line] = settled.lasting_reasons
         if is_new.any():
             scores[is_new], low, high = self.estimate_new_rows(table[is_new])

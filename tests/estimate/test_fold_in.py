@@ -190,6 +190,7 @@ def test_a_layer_of_records():
     settled = surveys.whole(layer.predict).values
     np.testing.assert_allclose(layer.fold_in(table, np.arange(12)).values, settled, rtol=1e-6)
     row = np.isnan(table).sum(1).argmax()
+    assert 1.01 < np.nanmean(layer.fold_in(1.3 * table[[row]], [row], table[[row]]).values / settled[row]) < 1.3
     gap = np.isnan(table[row]).argmax()
     table[row, gap] = 1.3 * settled[row, gap]
     assert 1 < np.nanmean(layer.fold_in(table[[row]], [row]).values / settled[row]) < 1.1  # Other layers hold it back.

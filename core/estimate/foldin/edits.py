@@ -55,9 +55,12 @@ class SettledRow:
         return np.where(self.is_total, np.uint8(Reason.LONE_TOTAL), self.reason * self.is_pinned)
 
 
-def follow_edits(model: RowModel, settled: SettledRow, values: Floats) -> tuple[Floats, Floats]:
-    """Estimate, low and high (3, columns) of the row that now holds `values`; and the estimates without bounds."""
-    sums = _presumed_sums(model, settled, values) if settled.sums is None else settled.sums
+def follow_edits(model: RowModel, settled: SettledRow, values: Floats, earlier: Floats) -> tuple[Floats, Floats]:
+    """Estimate, low and high (3, columns) of the row that now holds `values`; and the estimates without bounds.
+
+    Where the fit kept no sums, `earlier` is taken for the values that it saw.
+    """
+    sums = _presumed_sums(model, settled, earlier) if settled.sums is None else settled.sums
     before = model.belief((settled.is_known & ~np.isnan(model.mean))[None], sums[None])
     old_mean = model.expected(before)[0]
     old_sd = np.sqrt(model.variance(before)[0])
@@ -88,7 +91,7 @@ def follow_edits(model: RowModel, settled: SettledRow, values: Floats) -> tuple[
 
 
 def _presumed_sums(model: RowModel, settled: SettledRow, values: Floats) -> Floats:
-    """For a fit that kept none. A value that is still there is taken to be the one that was fitted."""
+    """Those of `values` at the cells that were fitted, with a stand-in for any that is missing."""
     fitted = np.full(len(values), np.nan)
     kept = values[settled.is_known]
     fitted[settled.is_known] = kept if settled.stand_ins is None else np.where(np.isnan(kept), settled.stand_ins, kept)

@@ -134,7 +134,7 @@ def _regress_on_mask(targets: Floats, mask: "csr_array", traits: Singles) -> tup
     features *= weight
     mean = features.mean(0)
     features -= mean
-    by_chance = in_column @ described**2 / in_column.sum() * (count * weight**2).mean() + 1e-9
+    by_chance = in_column @ described**2 / max(in_column.sum(), 1) * (count * weight**2).mean() + 1e-9
     penalty = by_chance * np.repeat([_TRAIT_PENALTY, _COMPANY_PENALTY], [traits.shape[1], targets.shape[1]])
     coefficients = np.linalg.solve(features.T @ features + np.diag(penalty), features.T @ targets)
     return described @ coefficients, -mean @ coefficients, features @ coefficients

@@ -12,7 +12,6 @@ from .mixed.noise import Noise
 from .mixed.terms import Terms
 
 
-
 class Scores(NamedTuple):
     """The true scores of n cells. The error of each is the sum of three parts."""
 
