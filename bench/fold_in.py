@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from bench import ratings_generated
 from bench.accuracy import geometric_mean
-from bench.accuracy_tables import read_csv, statsmodels_tables
+from bench.accuracy.tables import read_csv, statsmodels_tables
 from core import fit
 from core.estimate import Model, Settings, estimate
 from core.estimate.foldin.prepare import with_row_model

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.accuracy_tables import LabelledTable, read_csv
+from bench.accuracy.tables import LabelledTable, read_csv
 from core import complete
 from core.estimate.numerics.arrays import Flags, Floats
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.accuracy_tables import LabelledTable, read_csv
+from bench.accuracy.tables import LabelledTable, read_csv
 from bench.insights import half_of
 from core import complete
 

@@ -125,11 +125,11 @@ def through_page(page: Page, server: Server, given: Input) -> Timings:
         page.evaluate("window.drawn = 0")
         return until(page, action, "drawn")
 
-    for view in ("uncertainty", "surprise"):
-        yield f"Heatmap, {view}", redrawn(partial(page.select_option, "#choice-view", view))
     if given.roles:
         yield "Another layer", redrawn(partial(page.select_option, "[name='layer.year']", "2024"))
         yield "Best estimate", redrawn(partial(page.click, "[name=show][value=best]"))
+    for view in ("uncertainty", "surprise"):
+        yield f"Heatmap, {view}", redrawn(partial(page.select_option, "#choice-view", view))
     for tab in ("Why", "Ranking", "Checks"):
         yield tab, until(page, partial(page.click, f"#tab-{tab.lower()}"), TAB_IS_DONE)
     page.goto("about:blank")
@@ -185,7 +185,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as data, Server(data) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1440, "height": 850}, bypass_csp=True)
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         interfaces = {
             "Page": partial(through_page, page, server),
             "HTTP": partial(through_http, server),

@@ -18,6 +18,11 @@ def until(page: Page, action: Callable[[], object], condition: str) -> float:
     page.evaluate("""() => { sessionStorage.removeItem("start"); for (const type of ["pointerdown", "input"])
         addEventListener(type, () => (sessionStorage.start ??= Date.now()), {capture: true, once: true}); }""")
     action()
+    return since_action(page, condition)
+
+
+def since_action(page: Page, condition: str) -> float:
+    """Milliseconds from the last action of `until` to when the condition holds."""
     return page.wait_for_function(f"({condition}) && Date.now() - sessionStorage.start + 1e-9").json_value()
 
 
@@ -38,8 +43,13 @@ def through_page(page: Page, server: Server, sample: Sample) -> Timings:
     page.evaluate("() => { window.drawn = 0; plot.on('plotly_afterplot', () => drawn++); }")
     yield "Heatmap, similar together", until(page, lambda: page.select_option("#choice-order", "similar"), "drawn")
     page.click("#grid [data-estimate]")
-    for tab in ("Why", "Ranking", "Checks", "Methods"):
+    yield "Why", until(page, click("#tab-why"), TAB_IS_DONE)
+    yield "The swaying value", until(page, click("[name=sway]"), "document.querySelector('#sway .finding')")
+    page.wait_for_function(TAB_IS_DONE)
+    for tab in ("Ranking", "Checks"):
         yield tab, until(page, click(f"#tab-{tab.lower()}"), TAB_IS_DONE)
+    yield "Methods, the first card", until(page, click("#tab-methods"), "document.querySelector('svg.scatter')")
+    yield "Methods, all of it", since_action(page, TAB_IS_DONE)
     for dialog in ("History", "Share"):
         body = f"document.querySelector('#{dialog.lower()}-body > *')"
         yield dialog, until(page, click(f"[data-opens={dialog.lower()}]"), body)

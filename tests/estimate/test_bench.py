@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench import accuracy
-from bench.accuracy_tables import statsmodels_tables
+from bench.accuracy.tables import statsmodels_tables
 
 
 def test_the_default_tables_are_read_with_their_labels():

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bench.accuracy_peers import PEERS, has_mixed_units, installed
-from bench.accuracy_tables import read_csv, statsmodels_tables
+from bench.accuracy.peers import PEERS, has_mixed_units, installed
+from bench.accuracy.tables import read_csv, statsmodels_tables
 from core import complete
 from core.estimate import METHODS, warm_up
 from core.estimate.numerics.arrays import positive_sd
@@ -112,7 +112,3 @@ def main(arguments=None):
             figures = (f"{scores[0].error / found.error:10.2f}{found.milliseconds:8.0f}" for found in scores)
             print(f"{name[:36]:36}{shape:>10}", *figures, flush=True)
     summarise(methods, results)
-
-
-if __name__ == "__main__":
-    main()
