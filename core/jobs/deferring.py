@@ -6,11 +6,13 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..sheets.table import Table
 
-_DELAY_SECONDS = 0.4
+_LEAST_SECONDS = 0.05
+_SECONDS_A_VALUE = 0.35e-6  # About what the page's requests take.
+_MOST_SECONDS = 1
 
 
 class Deferrals:
-    """Sorting and hashing a million values takes longer than all the rest of an edit, and shares its interpreter."""
+    """Sorting and hashing many values takes longer than all the rest of an edit, and shares its interpreter."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -23,7 +25,8 @@ class Deferrals:
             if (over := self._over.get(table)) is None:
                 over = self._over[table] = threading.Event()
                 self._newest[sheet_id] = table
-                timer = threading.Timer(_DELAY_SECONDS, self._take_up, [sheet_id, table, start, over])
+                delay = min(_LEAST_SECONDS + _SECONDS_A_VALUE * table.size, _MOST_SECONDS)
+                timer = threading.Timer(delay, self._take_up, [sheet_id, table, start, over])
                 timer.daemon = True
                 timer.start()
         return not over.is_set()

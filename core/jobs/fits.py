@@ -27,7 +27,7 @@ if TYPE_CHECKING:  # Workers load this package, and start sooner without SQLAlch
 MAX_SECONDS = 600
 PATIENCE_SECONDS = 0.4  # How long a page waits for a fit that should be quick.
 _QUICK_SECONDS = 0.1
-_DEFERRED_VALUES = 100_000
+_DEFERRED_VALUES = 20_000
 _REMEMBERED_VALUES = 25_000_000
 _SMALL_CELLS = 5_000
 _SMALL_STEPS = 1_000
@@ -106,7 +106,7 @@ class Fits:
         self._store = store
         self._scheduler = Scheduler(max_seconds, dask)
         self._waiting_places = {size: threading.BoundedSemaphore(_MOST_WAITING) for size in get_args(Size)}
-        self._fitted: SharedLRU[int, _Fitted] = SharedLRU(_REMEMBERED_VALUES, lambda fitted: _values_in(fitted.table))
+        self._fitted: SharedLRU[int, _Fitted] = SharedLRU(_REMEMBERED_VALUES, lambda fitted: fitted.table.size)
         self._deferrals = Deferrals()
 
     def follow(
@@ -118,7 +118,7 @@ class Fits:
         stands in meanwhile. It tells of values and labels that are gone, so it is only for those who may see the past.
         """
         fitted = self._fitted.get(sheet_id) if allow_stale and pinned is None else None
-        if fitted and self._is_deferred(sheet_id, table.whole, fitted.table):
+        if fitted and fitted.is_slow and self._is_deferred(sheet_id, table.whole, fitted.table):
             return self._meanwhile(sheet_id, table, self._store.latest(sheet_id), 0.0, is_slow=True)
         task = Task.of(table)
         size = _fit_size(task)
@@ -168,7 +168,7 @@ class Fits:
         self._store.close()
 
     def _is_deferred(self, sheet_id: int, table: Table, fitted: Table) -> bool:
-        if _values_in(table) < _DEFERRED_VALUES or _have_same_values(table, fitted):
+        if table.size < _DEFERRED_VALUES or _have_same_values(table, fitted):
             return False
         return self._deferrals.is_deferred(sheet_id, table, partial(self.follow, sheet_id, table))
 
@@ -203,10 +203,6 @@ class Fits:
         if seconds and places.acquire(blocking=False):
             job.settled.wait(seconds)
             places.release()
-
-
-def _values_in(table: Table) -> int:
-    return len(table.records.lines if table.records else table.numbers)
 
 
 def _have_same_values(table: Table, other: Table) -> bool:

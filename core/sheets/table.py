@@ -188,6 +188,11 @@ class Table:
     def shape(self) -> tuple[int, int]:
         return len(self.rows), len(self.columns)
 
+    @property
+    def size(self) -> int:
+        """How many numbers it keeps, or lines if it has records."""
+        return len(self.records.lines if self.records else self.numbers)
+
     def axis(self, side: Side) -> Axis:
         return self.rows if side == "rows" else self.columns
 

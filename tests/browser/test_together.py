@@ -90,6 +90,15 @@ def test_keys_after_a_colleague_deletes_the_selected_row_land_nowhere(sheet, vis
     assert "East,5," in sheet.entered()
 
 
+def test_enter_in_find_leads_back_to_the_grid_after_a_colleague_deletes_the_selected_row(sheet, visit):
+    colleague = visit(sheet.url).settled()
+    colleague.menu("Rows", "Delete row")
+    expect(sheet.notices).to_contain_text("is gone")
+    sheet.press("Control+f", "Enter")
+    sheet.type("67\n")
+    assert "East,67,48," in sheet.entered()
+
+
 def test_two_titles_at_once_are_told_to_both_under_the_names_given(sheet, visit):
     colleague = visit(sheet.url).settled()
     for person, name in ((sheet, "Payroll"), (colleague, "Finance")):

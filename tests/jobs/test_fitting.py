@@ -84,6 +84,7 @@ def test_a_slow_fit_is_not_waited_for_and_a_quick_one_is(fits, new_desk, monkeyp
 
 def test_a_large_tables_fit_starts_by_itself_after_the_page_is_answered(fits, new_desk, monkeypatch):
     monkeypatch.setattr("core.jobs.fits._DEFERRED_VALUES", 1)
+    monkeypatch.setattr("core.jobs.fits._QUICK_SECONDS", -1)
     desk = new_desk()
     sheet_id = desk.sheet.id
     first = fitted(fits, desk).estimates.key

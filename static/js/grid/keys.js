@@ -184,8 +184,8 @@ editor.addEventListener("beforeinput", (event) => {
 $("#filters").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
+  goTo({ rows: 0, columns: 0 }); // Also if the selected line was deleted, or the next value would be typed into Find.
   if (!hasSelection()) return;
-  goTo({ rows: 0, columns: 0 });
   if (hasMouse()) focusGrid();
   else event.target.blur();
 });
