@@ -92,7 +92,7 @@ class _Fitted(NamedTuple):
     """The table of a sheet's latest fit, by which the rows are found that have been edited since."""
 
     table: Table
-    seconds: tuple[float, ...]  # Of its last two fits, since one alone may have waited for a process to start.
+    seconds: tuple[float, ...]  # Of its last two fits, since one alone may have had modules to import.
 
     @property
     def is_slow(self) -> bool:

@@ -31,7 +31,7 @@ class Job:
     is_finished: bool = False  # It has a result or an error.
     result: Any = None
     error: str = ""
-    seconds: float = 0  # How long it ran.
+    seconds: float = 0  # Of work. Time lost to a busy machine says nothing of the next job.
     retry_at: float = math.inf  # When a failed job may be tried again.
 
     @property
@@ -148,9 +148,10 @@ class WorkerPool:
                 job.signals = None
                 self._running.remove(job)
                 self._changed.notify_all()
-        job.seconds = time.monotonic() - started_at
+        elapsed = time.monotonic() - started_at
+        job.seconds = runner.signals.cpu_seconds or elapsed
         if job.error:  # An open page must not keep the pool busy with a job that fails slowly.
-            job.retry_at = time.monotonic() + max(_LEAST_BACKOFF_SECONDS, 10 * job.seconds)
+            job.retry_at = time.monotonic() + max(_LEAST_BACKOFF_SECONDS, 10 * elapsed)
         self._on_finish(job)
 
     def _result_of(self, call: Call[Any] | None, runner: Runner) -> Any:

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -125,10 +126,12 @@ def _set_up_process(signals: Signals, calls: ctypes.c_int, niceness: int, warm: 
 
 def _run_in_process(call: Call[Any], seconds: int) -> Any:
     _signals.process = os.getpid()
+    started_at = time.process_time()
     try:
         with allowing_threads(_free_cores):
             return worker.run(call, seconds, _report)
     finally:
+        _signals.cpu_seconds = time.process_time() - started_at
         _signals.process = 0
 
 

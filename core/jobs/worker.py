@@ -33,6 +33,7 @@ class Signals(ctypes.Structure):
         ("cancel", ctypes.c_bool),  # Nobody wants this call any more.
         ("quit", ctypes.c_bool),  # The server is stopping.
         ("process", ctypes.c_int64),  # The worker's process id, once it has begun the call.
+        ("cpu_seconds", ctypes.c_double),  # Of the last call, if the worker is a local process.
     ]
 
 
