@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from bench import ratings_peers
 from core import fit
@@ -32,7 +33,8 @@ def split(rows, columns, values):
 def ours(cells, **settings):
     """Like a peer's, the time is that of fitting and of predicting the held-out cells."""
     start = time.process_time()
-    model = fit(cells["rows"], cells["columns"], cells["values"], **settings)
+    with threadpool_limits(1):
+        model = fit(cells["rows"], cells["columns"], cells["values"], **settings)
     found, truth = model.predict(cells["asked_rows"], cells["asked_columns"]), cells["truth"]
     return {
         "seconds": time.process_time() - start,

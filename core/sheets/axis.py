@@ -39,6 +39,11 @@ def locate(wanted: ArrayLike, ids: ArrayLike) -> Indices:
     ids = np.asarray(ids, np.int64)
     if not len(ids):
         return np.full(wanted.shape, -1)
+    first = ids.min()
+    if (span := int(ids.max() - first) + 1) < wanted.size:  # A table is many times quicker than a search.
+        places = np.full(span + 2, -1)
+        places[ids - first + 1] = np.arange(len(ids))
+        return np.asarray(places.take(wanted - (first - 1), mode="clip"))
     order = np.argsort(ids)
     nearest = order[np.searchsorted(ids[order], wanted).clip(max=len(ids) - 1)]
     return np.where(ids[nearest] == wanted, nearest, -1)

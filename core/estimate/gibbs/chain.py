@@ -44,7 +44,7 @@ class Chain:
             Prior(mask_features(own, other, min(features, own.length // 8), self._random), 1 + rank, period)
             for own, other in (pattern.sides, pattern.sides[::-1])
         ]
-        columns = _initial_columns(cells, self.noise.weights[0], pattern, rank, self._random)
+        columns = _initial_columns(cells, self.noise.weights, pattern, rank, self._random)
         self.draws = [np.zeros((1 + rank, cells.rows.length), np.float32), columns]
         self.means = list(self.draws)
         self.parameter_variances = [np.zeros(lines.length, np.float32) for lines in pattern.sides]
@@ -85,13 +85,14 @@ class Chain:
         prior = self._priors[side]
         other = self.draws[1 - side]
         design = design_matrix(other)
+        weights, targets = noise.weights_and_targets(side)
         equations = normal_equations(
             self._sides[side],
             design=design,
             offset=other[0],
             precision=noise.overall_precision * noise.line_precisions[1 - side],
-            weights=noise.weights[side],
-            targets=noise.targets[side],
+            weights=weights,
+            targets=targets,
         )
         equations *= noise.line_precisions[side]
         prior.add_to(equations)

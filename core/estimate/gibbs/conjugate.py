@@ -46,7 +46,7 @@ class ConjugateSampler:
     def __init__(self, noise: Noise, residuals: Singles, size: int, random: Generator) -> None:
         self._noise = noise
         self._random = random
-        seen = noise.weights[0] > 0
+        seen = noise.weights > 0
         self._blocks = [blocks_of(lines, size, seen) for lines in noise.sides]
         rows, columns = (np.concatenate([block.order for block in blocks]) for blocks in self._blocks)
         self._sources = [_inverse(columns)[rows], _inverse(rows)[columns]]  # Where the other side has each cell.

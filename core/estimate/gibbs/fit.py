@@ -59,6 +59,6 @@ def _chain_size(training: TrainingSet, effort: float) -> ChainSize:
     by_gradients = training.is_rating and len(cells) >= _MANY_RATINGS
     if by_gradients and rank % 8 == 0:  # With the effect, a vector then fills whole registers: a third quicker.
         rank -= 1
-    sweeps = (70 * relative_effort - 2) * min(max(1.2 * millions, 0.6), 1, millions**-0.3)
+    sweeps = (70 * relative_effort - 2) * min(max(1.2 * millions, 0.6), 0.9 if by_gradients else 1, millions**-0.3)
     features = min(12 * values_a_line, 100) * min(relative_effort, 1)
     return ChainSize(min(rank, height, width), max(round(sweeps), 10), round(features), by_gradients)

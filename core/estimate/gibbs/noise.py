@@ -25,7 +25,7 @@ _LEAST_VARIANCE = 1e-6  # Of the values' own. Single precision can resolve no le
 
 
 class Noise:
-    """The precisions as last drawn. `weights` and `targets` (weight * value) are (cells,), arranged for each side."""
+    """The precisions as last drawn. `weights` and `values` are (cells,), in row order."""
 
     def __init__(self, training: TrainingSet, pattern: SparsityPattern) -> None:
         self._training = training
@@ -46,12 +46,19 @@ class Noise:
         self.counts = [cells.rows.count - gone.rows.count, cells.columns.count - gone.columns.count]
         self._set_weights(np.ones(len(cells), np.float32))
 
+    def weights_and_targets(self, side: int) -> tuple[Singles, Singles]:
+        """Each cell's weight, and its weight times its value, arranged for a side."""
+        if side not in self._arranged:
+            lines = self.sides[side]
+            self._arranged[side] = lines.arranged(self.weights), lines.arranged(self.weights * self.values)
+        return self._arranged[side]
+
     def draw(self, residuals: Singles, random: Generator) -> None:
         """Draw the noise given `residuals` (cells,), which are overwritten. Means in place of draws would overfit."""
         if not self._training.is_rating:
             self._draw_cells(residuals, random)
         squares = np.square(residuals, out=residuals)
-        squares *= self.weights[0]
+        squares *= self.weights
         for side, lines in enumerate(self.sides):
             sums = lines.sums(self.line_precisions[1 - side][:, None], lines.arranged(squares))[:, 0]
             self.draw_lines(side, sums, random)
@@ -74,7 +81,7 @@ class Noise:
         precision *= self.line_precisions[1][self._training.cells.columns.index]
         if len(censored := self._censored):
             means = self.values[censored] - residuals[censored]
-            sd = (precision[censored] * self.weights[0][censored].clip(0.01)) ** -0.5
+            sd = (precision[censored] * self.weights[censored].clip(0.01)) ** -0.5
             self.values[censored] = _normal_below(self._training.censored_at, means, sd, random)
             residuals[censored] = self.values[censored] - means
         chi_squares = 2 * random.standard_gamma((_DEGREES_OF_FREEDOM + 1) / 2, len(residuals), np.float32)
@@ -83,8 +90,8 @@ class Noise:
     def _set_weights(self, weights: Singles) -> None:
         weights[self._training.confirmed] = 1
         weights[self._hidden] = 0
-        self.weights = [lines.arranged(weights) for lines in self.sides]
-        self.targets = [lines.arranged(weights * self.values) for lines in self.sides]
+        self.weights = weights
+        self._arranged: dict[int, tuple[Singles, Singles]] = {}
 
 
 def _normal_below(limit: float, means: Singles, sd: Singles, random: Generator) -> Singles:

@@ -10,6 +10,9 @@ from numpy.random import Generator
 
 from ..numerics.arrays import Floats, Singles
 from ..numerics.products import Adjacency
+from ..numerics.runtime import in_parallel
+
+_CELLS_AT_ONCE = 300_000
 
 
 class ScaledSide(NamedTuple):
@@ -18,6 +21,15 @@ class ScaledSide(NamedTuple):
     lines: Adjacency
     scales: Floats  # (lines,): what each line is multiplied by
     values: Singles | None = None  # (cells,), arranged for `lines`. Without them, every known cell is 1.
+
+    def times(self, dense: Singles) -> Singles:
+        """The product (lines, k) of the matrix, without its scales, and (others, k)."""
+
+        def of_part(lines: slice) -> Singles:
+            values = None if self.values is None else self.values[self.lines.cells_of(lines)]
+            return self.lines.part(lines).sums(dense, values)
+
+        return np.concatenate(in_parallel(of_part, self.lines.slices(_CELLS_AT_ONCE, 1)))
 
 
 def leading_singular_vectors(
@@ -28,9 +40,9 @@ def leading_singular_vectors(
     other_scales = other.scales[:, None].astype(np.float32)
     right = random.standard_normal((other.lines.length, count), np.float32)
     for _ in range(rounds):
-        left = _orthonormal(own_scales * own.lines.sums(other_scales * right, own.values))[0]
-        right = _orthonormal(other_scales * other.lines.sums(own_scales * left, other.values))[0]
-    return _orthonormal(own_scales * own.lines.sums(other_scales * right, own.values))
+        left = _orthonormal(own_scales * own.times(other_scales * right))[0]
+        right = _orthonormal(other_scales * other.times(own_scales * left))[0]
+    return _orthonormal(own_scales * own.times(other_scales * right))
 
 
 def _orthonormal(block: Floats) -> tuple[Singles, Floats]:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
 from typing import Any, Self, TypeVar, cast
 
@@ -18,6 +19,7 @@ Positions = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Field = str | tuple[str, float]  # Text, or a stored number with the text shown for it.
 T = TypeVar("T")
+_MANY_TEXTS = 2_000_000
 _LINES_AT_ONCE = 500  # Few enough that they are freed before the garbage collector looks at them.
 
 
@@ -48,7 +50,7 @@ def check_fields(count: int) -> None:
 class Fields:
     """A stored number's text has a decimal point, whatever the file's other texts have."""
 
-    texts: list[str]
+    texts: list[str] | NDArray[Any]  # An array once they are `packed`.
     codes: Codes  # (rows, columns): positions in `texts`
     stored: NDArray[np.float64]  # For each text, the unrounded number behind it, or NaN.
     delimiter: str = ""
@@ -70,18 +72,28 @@ class Fields:
         while some := list(islice(lines, _LINES_AT_ONCE)):
             lengths.append(np.fromiter(map(len, some), np.int32))
             parts.append(np.fromiter(map(firsts.setdefault, chain.from_iterable(some), places), np.int32))
+        distinct = list(firsts)
+        del firsts  # With a timestamp on each of ten million lines, it takes half a gigabyte.
         length = np.concatenate(lengths)
         found = np.concatenate(parts)
+        del parts
         width = int(length.max(initial=0))
         check_fields(len(length) * width)
         code_at = np.cumsum(np.append(False, found == np.arange(1, len(found) + 1, dtype=np.int32)), dtype=np.int32)
         codes = np.zeros((len(length), width), np.int32)
         codes[np.arange(width) < length[:, None]] = code_at[found]
-        if tuple not in map(type, firsts):
-            texts = list(map(str.strip, cast(Iterable[str], firsts)))
+        if tuple not in map(type, distinct):
+            texts = list(map(str.strip, cast(Iterable[str], distinct)))
             return cls(texts, codes, np.full(len(texts), np.nan), delimiter)
-        texts = [text.strip() if isinstance(text, str) else text[0] for text in firsts]
-        return cls(texts, codes, np.array([np.nan if isinstance(t, str) else t[1] for t in firsts]), delimiter)
+        texts = [text.strip() if isinstance(text, str) else text[0] for text in distinct]
+        return cls(texts, codes, np.array([np.nan if isinstance(t, str) else t[1] for t in distinct]), delimiter)
+
+    def packed(self) -> Self:
+        """With millions of texts in an array, where they take a fifth of the memory."""
+        if len(self.texts) > _MANY_TEXTS:
+            with suppress(UnicodeEncodeError):  # It cannot hold half a surrogate pair.
+                return replace(self, texts=np.array(self.texts, np.dtypes.StringDType()))
+        return self
 
     @cached_property
     def typed(self) -> Flags:
@@ -105,6 +117,8 @@ class Fields:
 
     def at(self, codes: Codes) -> list[str]:
         """The texts that these codes stand for."""
+        if isinstance(self.texts, np.ndarray):
+            return cast(list[str], self.texts[codes].tolist())
         return list(map(self.texts.__getitem__, codes.tolist()))
 
     def row(self, row: int) -> list[str]:

@@ -118,7 +118,9 @@ def examine(
             reading.source = _from_workbook(data, choices, into, reading)
         else:
             text = _decoded(data, choices, reading) if isinstance(data, bytes) else data
-            reading.source = _from_text(text.removeprefix("\ufeff"), clipboard, choices, into, reading)
+            del data  # If the caller kept no hold on the bytes, this frees them.
+            text = text.removeprefix("\ufeff")
+            reading.source = _from_text(text, clipboard, choices, into, reading)
     except InputError as error:
         reading.problem = str(error)
     return reading

@@ -6,8 +6,9 @@ once, and tells what power of ten, sign and unit go with the digits of all its t
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from .fields import Codes, Fields, Flags, Positions, numbered
 from .limit_cells import could_be_value, limits_among_values
 from .notation import read_published
 
+_TEXTS_AT_ONCE = 100_000
 _ONES = bytes.maketrans(b"23456789", b"1" * 8)
 _INNER_ZERO = re.compile(rb"0(?:(?<=\d0)|(?<=\d[^\d\0]0))")  # A leading one stays: "0,500" has no thousands.
 _NOT_DIGITS = bytes(set(range(1, 256)) - set(b"0123456789"))
@@ -42,7 +44,7 @@ class Tokens:
 
     def __init__(self, fields: Fields) -> None:
         self.fields = fields
-        with_zeros, self.shape_of = numbered(_joined(fields.texts).translate(_ONES).split(b"\0"))
+        with_zeros, self.shape_of = numbered(chain.from_iterable(_rough_shapes(fields)))
         shapes, merged = numbered(_INNER_ZERO.sub(b"1", b"\0".join(with_zeros)).split(b"\0"))
         self.shape_of = merged[self.shape_of]
         self.shapes = [shape.decode(errors="surrogatepass") for shape in shapes]
@@ -75,8 +77,9 @@ class Tokens:
         """For each code an item of NUMBERS, whose value is NaN if it is none. Also the texts, by code."""
         numbers = np.zeros(len(self.fields.texts), NUMBERS)
         texts = {}
-        numbers["value"] = np.nan
-        used = (np.bincount(codes, minlength=len(numbers)) > 0) & (self.kind_of != Kind.BLANK)
+        used = np.bincount(codes, minlength=len(numbers)) > 0
+        numbers["value"][used] = np.nan  # What is never written to takes no memory.
+        used &= self.kind_of != Kind.BLANK
         for mark, chosen in ((".", used & self.fields.typed), (decimal, used & ~self.fields.typed)):
             for code in self._read_by_shape(np.flatnonzero(chosen), mark, numbers).tolist():
                 entry = read_published(checked_text(self.fields.texts[code]), mark)
@@ -84,7 +87,7 @@ class Tokens:
                     numbers[code] = 0, 0, entry.value, entry.decimals, UNITS.index(entry.unit), 0
                 elif entry:
                     texts[code] = entry
-        stored = np.flatnonzero(self.fields.typed)
+        stored = np.flatnonzero(used & self.fields.typed)
         stored = stored[~np.isnan(numbers["value"][stored])]
         numbers["value"][stored] = self.fields.stored[stored]
         return numbers.take(codes), texts
@@ -108,6 +111,12 @@ class Tokens:
                 np.fromiter(map(float, map(bytes.__add__, digits, endings)), float) * signs[shape_of]
             )
         return codes[~tells]
+
+
+def _rough_shapes(fields: Fields) -> Iterator[list[bytes]]:
+    """The texts, some at a time, with 1 for every digit but 0."""
+    for start in range(0, len(fields.texts), _TEXTS_AT_ONCE):
+        yield _joined(list(fields.texts[start : start + _TEXTS_AT_ONCE])).translate(_ONES).split(b"\0")
 
 
 def _joined(texts: Sequence[str]) -> bytes:

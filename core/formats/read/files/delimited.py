@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 import rs_chardet
 import webencodings
@@ -18,6 +19,7 @@ from ..findings import Findings
 
 _HEAD_CHARACTERS = 20_000
 _HEAD_LINES = 40
+_CHARACTERS_AT_ONCE = 1_000_000
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16-le": "UTF-16",
@@ -38,6 +40,7 @@ ENCODINGS = {
     "mac-roman": "Western, old Mac",
     "cp850": "Western, DOS",
 }
+_LINE_END = re.compile(r"\r\n?|\n")
 _LEDGER_ZERO = re.compile(r"(?<![^\t\n]) +- {2,3}(?![^\t\r\n])")  # As Excel copies 0 in an accounting format.
 
 
@@ -91,7 +94,9 @@ def read_delimited(text: str, delimiter: str = "") -> Fields:
         fields = Fields.of(lines, delimiter)
     except _BadQuote as error:
         fields = Fields.of(_unquoted_lines(text, delimiter, error), delimiter)
-    return replace(fields, texts=list(map(unescaped, fields.texts))) if "'" in text else fields
+    if "'" in text:
+        fields = replace(fields, texts=list(map(unescaped, fields.texts)))
+    return fields.packed()
 
 
 def split(text: str) -> list[list[str]]:
@@ -107,9 +112,17 @@ class _BadQuote(InputError):
 
 
 def _text_lines(text: str) -> Iterator[str]:
-    """StringIO would take four bytes a character."""
-    file = io.BytesIO(text.encode(errors="surrogatepass"))
-    return io.TextIOWrapper(file, "utf-8", "surrogatepass", newline="")
+    """A piece at a time, since StringIO takes four bytes a character."""
+
+    def pieces() -> Iterator[io.StringIO]:
+        start = 0
+        while start < len(text):
+            line_end = _LINE_END.search(text, start + _CHARACTERS_AT_ONCE)
+            end = line_end.end() if line_end else len(text)
+            yield io.StringIO(text[start:end], newline="")
+            start = end
+
+    return chain.from_iterable(pieces())
 
 
 def _quoted_lines(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -70,6 +70,7 @@ def read_long(tokens: Tokens, sections: Sections, roles: Roles, choices: Choices
         findings.listed_gaps = _count_listed_gaps(found, [pairs, *fields.spread(body[lines], roles.layers).T])
     if not _keeps_lines(fields, body[lines], pairs, found, roles, choices, findings):
         remark_on_skipped([roles.names[j] for j in roles.unused], findings)
+        del sides, rows, columns, lines, pairs  # At ten million lines, each array is 80 MB.
         return _with_averages(source, found, findings)
     records = read_records(tokens, body, lines, found, roles, findings)
     source = replace(source, records=records, statistic=choices.statistic or "mean", absent=choices.absent or "gaps")
@@ -162,7 +163,8 @@ def _keeps_lines(
 
 def _with_averages(source: Source, found: ParsedValues, findings: Findings) -> Source:
     """A plain table. A number hides any text that another line gives its cell."""
-    numbers = found.numbers.compress(~np.isnan(found.numbers["value"]))
+    has_value = ~np.isnan(found.numbers["value"])
+    numbers = found.numbers if has_value.all() else found.numbers.compress(has_value)
     pairs = numbers["row"] * len(source.columns) + numbers["column"]
     ordered = np.sort(pairs)
     if len(repeated := ordered[1:][np.diff(ordered) == 0]):
