@@ -1,7 +1,7 @@
 """An imputer's columns as numbers to fit, and back. A column of categories becomes indicator columns of 1 and 0."""
 
 from collections.abc import Hashable, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import narwhals.stable.v2 as nw
@@ -13,12 +13,15 @@ from ..estimate.numerics.arrays import Flags, Floats
 from ..estimate.observations import MAX_MAGNITUDE
 from ..formats import Number
 from .cells import as_numbers, entry_of, factorise, is_gap
-from .frames import Frame, holding, is_frame
+from .frames import Frame, backend_of, holding, is_frame
+from .layout import Key, lines_frame
+from .times import Timeline
 
 Column = NDArray[Any]
 _MOST_INDICATORS = 20  # A rarer level counts only as being none of these.
 _SAMPLED_LEVELS = 200
 _CATEGORICAL = (nw.Categorical, nw.Enum)
+_TIMES = (nw.Date, nw.Datetime, nw.Duration)
 
 
 class Feature(NamedTuple):
@@ -30,20 +33,30 @@ class Feature(NamedTuple):
     is_numeric: bool  # Whether an array of floats can hold it, as it can 0 and 1 for no and yes.
     is_empty: bool
     dtype: Any  # In a frame
+    backend: str | None  # The library of that frame
+    timeline: Timeline | None = None  # For a quantity that is a date or a duration
 
     @classmethod
     def of(cls, samples: "Samples", place: int, is_listed: bool) -> Self:
         """From a column of the samples. If it `is_listed` as categorical, so are its numbers."""
         name = samples.names[place]
         cells = samples.columns[place]
-        dtype = samples.dtype(place)
-        is_typed = dtype is not None and nw.from_native(samples.series(place), series_only=True).dtype in _CATEGORICAL
-        is_numeric = _are_numbers(cells) and not is_typed
-        if (is_numeric and not is_listed) or _blanks(cells).all():
+        blanks = _blanks(cells)
+        quantity = cls(
+            name, None, range(1), is_numeric=True, is_empty=False, dtype=samples.dtype(place), backend=samples.backend
+        )
+        kind = samples.kind(place)
+        is_typed = kind in _CATEGORICAL
+        if blanks.all() and kind in (*_CATEGORICAL, *_TIMES, nw.String, nw.Boolean):
+            return quantity._replace(levels=[], indicated=range(0), is_numeric=False)
+        is_numeric = _are_numbers(cells) and _fit_in_floats(cells) and not is_typed
+        if (is_numeric and not is_listed) or blanks.all():
             numbers = _quantities(name, cells)
             held = numbers[~np.isnan(numbers)]
             if not 0 < np.count_nonzero(held) == np.count_nonzero(held == 1) < len(held):  # It is no yes and no.
-                return cls(name, None, range(1), is_numeric=True, is_empty=not len(held), dtype=dtype)
+                return quantity._replace(is_empty=not len(held))
+        if not is_listed and not is_typed and (timeline := Timeline.of(cells[~blanks].tolist())):
+            return quantity._replace(is_numeric=False, timeline=timeline)
         distinct, positions = _distinct(name, cells)
         counts = np.bincount(positions)
         order = [level for level in np.argsort(-counts, kind="stable") if not _is_blank(distinct[level])]
@@ -52,7 +65,8 @@ class Feature(NamedTuple):
             _check_not_quantities(name, levels)
         # A level that is seen once, as a name is, says nothing about another row.
         repeated = min(int((counts[order] > 1).sum()), _MOST_INDICATORS)
-        return cls(name, levels, range(1, 2) if len(levels) == 2 else range(repeated), is_numeric, False, dtype)
+        indicated = range(1, 2) if len(levels) == 2 else range(repeated)
+        return quantity._replace(levels=levels, indicated=indicated, is_numeric=is_numeric)
 
     @property
     def labels(self) -> list[str]:
@@ -63,6 +77,11 @@ class Feature(NamedTuple):
 
     def encoded(self, cells: Column) -> Floats:
         """(rows, encoded columns), with NaN for a gap, and for a level that was not there to be fitted."""
+        if self.timeline:
+            days = np.full(len(cells), np.nan)
+            known = ~_blanks(cells)
+            days[known] = self.timeline.days(self.name, cells[known].tolist())
+            return days[:, None]
         if self.levels is None:
             return _quantities(self.name, cells)[:, None]
         distinct, positions = _distinct(self.name, cells)
@@ -72,14 +91,18 @@ class Feature(NamedTuple):
 
     def decoded(self, cells: Column, numbers: Floats) -> Column:
         """The cells, with their gaps filled from the encoded `numbers`. Where no level ever repeats, they stay."""
-        if self.levels is None:
+        if self.levels is None and not self.timeline:
             return numbers[:, 0]
-        if not self.indicated and len(self.levels) > 1:
+        levels = self.levels or []
+        if not self.indicated and len(levels) != 1:
             return cells
         gaps = _blanks(cells)
-        likeliest = numbers[gaps].argmax(1) if len(self.levels) > 2 else (numbers[gaps] > 0.5).sum(1)
         filled = cells.astype(object)
-        filled[gaps] = np.fromiter(self.levels, object)[likeliest]
+        if self.timeline:
+            filled[gaps] = np.fromiter(self.timeline.times(numbers[gaps, 0]), object)
+        else:
+            likeliest = numbers[gaps].argmax(1) if len(levels) > 2 else (numbers[gaps] > 0.5).sum(1)
+            filled[gaps] = np.fromiter(levels, object)[likeliest]
         return filled
 
 
@@ -88,6 +111,7 @@ class Samples:
 
     def __init__(self, table: Any) -> None:
         self._table = table
+        self.backend = backend_of(table)
         self._frame = frame = Frame(table) if is_frame(table) else None
         if frame is None:
             self.names: list[Any] = list(range(table.shape[1]))
@@ -110,12 +134,22 @@ class Samples:
         series = self.series(place)
         return series.dtype if self._frame.pandas is not None else nw.from_native(series, series_only=True).dtype
 
+    def kind(self, place: int) -> Any:
+        """A column's type in narwhals' terms. None where it may hold anything."""
+        dtype = self.dtype(place)
+        if dtype is None or isinstance(dtype, np.dtypes.ObjectDType):
+            return None
+        return nw.from_native(self.series(place), series_only=True).dtype
+
     def encoded(self, features: Sequence[Feature]) -> Floats:
         """(rows, encoded columns), with NaN for gaps."""
         return np.hstack([feature.encoded(cells) for feature, cells in zip(features, self.columns, strict=True)])
 
-    def decoded(self, features: Sequence[Feature], numbers: Floats) -> Any:
-        """With their gaps filled from the encoded `numbers`: as floats if they can be, and else as they came."""
+    def decoded(self, features: Sequence[Feature], numbers: Floats, backend: str | None) -> Any:
+        """With their gaps filled from the encoded `numbers`: as floats if they can be, and else as they came.
+
+        `backend` is the kind of frame that scikit-learn will make of the result, if any.
+        """
         parts = np.split(numbers, np.cumsum([len(feature.indicated) for feature in features[:-1]]), 1)
         filled = [
             feature.decoded(cells, part) for feature, cells, part in zip(features, self.columns, parts, strict=True)
@@ -123,6 +157,9 @@ class Samples:
         if all(feature.is_numeric for feature in features):
             is_single = all(cells.dtype == np.float32 for cells in self.columns)
             return np.column_stack(filled).astype(np.float32 if is_single else float, copy=False)
+        # From an array, or into pandas, scikit-learn would give every column the type `object`.
+        if backend and (self._frame is None or (backend == "pandas" and self.backend != backend)):
+            return lines_frame(list(map(Key, self.names, filled)), {}, backend)
         if self._frame is None:
             return np.column_stack([cells.astype(object) for cells in filled])
 
@@ -132,15 +169,29 @@ class Samples:
             gaps = _blanks(self.columns[place])
             if not gaps.any() or cells is self.columns[place]:
                 continue
-            # A column of nothing but gaps has no telling type of its own.
-            dtype = None if feature.levels is None else feature.dtype if gaps.all() else self.dtype(place)
+            dtype = self._filled_dtype(place, feature, gaps)
             if is_pandas:
                 frame.isetitem(place, _as_pandas(cells, dtype))
             else:
-                frame = frame.with_columns(
-                    nw.new_series(self.names[place], cells.tolist(), dtype, backend=frame.implementation)
-                )
+                frame = frame.with_columns(_in_place_of(frame[self.names[place]], cells, dtype))
         return frame if is_pandas else frame.to_native()
+
+    def _filled_dtype(self, place: int, feature: Feature, gaps: Flags) -> Any:
+        """None leaves it to the frame's library. Whole numbers become floats, since their estimates are not whole."""
+        if feature.levels is None and not feature.timeline:
+            return self.dtype(place) if self.kind(place) in (nw.Float32, nw.Float64) else None
+        if gaps.all():  # A column of nothing but gaps has no telling type of its own.
+            return feature.dtype if feature.backend == self.backend else None
+        return self.dtype(place)
+
+
+def _in_place_of(series: nw.Series[Any], cells: Column, dtype: Any) -> nw.Series[Any]:
+    """The filled `cells` of a polars or Arrow column, in that type. Any categories that it lacks come last."""
+    if isinstance(dtype, nw.Enum):
+        dtype = nw.Enum(dict.fromkeys([*dtype.categories, *cells]))
+    filled = nw.new_series(series.name, cells.tolist(), dtype, backend=series.implementation)
+    # Python's times have no nanoseconds, so the known ones are taken from the column.
+    return filled.zip_with(series.is_null(), series) if dtype in _TIMES and dtype == series.dtype else filled
 
 
 def _as_pandas(cells: Column, dtype: Any) -> Any:
@@ -148,7 +199,7 @@ def _as_pandas(cells: Column, dtype: Any) -> Any:
     pandas = nw.dependencies.get_pandas()
     if isinstance(dtype, pandas.CategoricalDtype):
         dtype = pandas.CategoricalDtype(list(dict.fromkeys([*dtype.categories, *cells])), dtype.ordered)
-    return pandas.Series(cells, dtype=dtype).array
+    return pandas.Series(cells.tolist() if dtype is None else cells, dtype=dtype).array
 
 
 def _is_blank(cell: Any) -> bool:
@@ -171,11 +222,21 @@ def _are_numbers(cells: Column) -> bool:
     )
 
 
+def _fit_in_floats(cells: Column) -> bool:
+    """Whether no whole number would lose digits as a float, as a long id does."""
+    if cells.dtype.kind == "f":
+        return True
+    whole = (int(cell) for cell in cells.tolist() if isinstance(cell, Integral))
+    return all(abs(number) > MAX_MAGNITUDE or float(number) == number for number in whole)
+
+
 def _quantities(name: Hashable, cells: Column) -> Floats:
     try:
         numbers = as_numbers(cells)
-    except InputError as error:
-        raise InputError(f"The column {name!r:.40} was fitted as numbers. {error}") from None
+    except InputError:
+        others = (line for line in range(len(cells)) if not _are_numbers(cells[line : line + 1]))
+        line = next(others, 0)
+        raise InputError(f"{holding(name, cells[line], line)} It was fitted as numbers.") from None
     if (wild := np.abs(numbers) > MAX_MAGNITUDE).any():
         raise InputError(f"{holding(name, numbers[wild][0], wild)} A value is finite, and at most {MAX_MAGNITUDE:g}.")
     return numbers

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
@@ -37,7 +38,7 @@ class GapsheetImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         row_index, column_index = np.nonzero(known)
         rows = Dimension.of([""] * len(known))
         observations = Observations.build(rows, columns, row_index, column_index, numbers[known])
-        self._model = estimate_samples(observations, mixed_units=any(feature.levels for feature in features))
+        self._model = estimate_samples(observations, mixed_units=any(each.levels or each.timeline for each in features))
         self._features = features
         self._columns = columns
         # A fitted row keeps its estimates from the fit. As a new one, it would be its own nearest neighbour.
@@ -58,7 +59,9 @@ class GapsheetImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         numbers = samples.encoded(self._features)
         rows = np.flatnonzero(np.isnan(numbers).any(1))
         numbers[rows] = self._filled(numbers[rows])
-        return samples.decoded(self._features, numbers)
+        # `set_output` leaves its choice here, and scikit-learn has no public way to ask for it.
+        output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
+        return samples.decoded(self._features, numbers, output if output in ("pandas", "polars") else None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -212,6 +212,12 @@ def test_a_sparse_matrix_says_what_its_unstored_cells_are(kind):
     assert "gaps, not as zeros" in model.notes[0]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_diagonal_alone_and_the_tiniest_numbers_give_no_warning():
+    assert fit(sparse.eye_array(3, dtype=bool)).predict(0, 0).values == 1
+    assert np.isfinite(complete([[0, None, 1e-303], [None, None, 262144]], method="svd").values[1, 0])
+
+
 def test_stored_zeros_are_values_only_when_that_is_said():
     matrix = sparse.coo_array(([1, 0, 3], ([0, 0, 1], [0, 1, 0])))
     with pytest.raises(InputError, match=r"1 zero, the first at \(0, 1\).*eliminate_zeros"):

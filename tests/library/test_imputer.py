@@ -157,6 +157,74 @@ def test_zeros_and_ones_and_listed_codes_stay_whole():
     assert filled.dtype == float and set(filled[:, 0]) == {0, 10, 20} and set(filled[:, 1]) == {0, 1}
 
 
+def as_arrow(frame):
+    return pa.Table.from_pandas(frame, preserve_index=False)
+
+
+@pytest.mark.parametrize("output", ["pandas", "polars"])
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, as_arrow, np.array])
+def test_numbers_stay_numbers_in_any_frame_that_is_asked_for(convert, output):
+    given = trees(40).mask(np.eye(40, 5, dtype=bool))
+    filled = nw.from_native(GapsheetImputer().set_output(transform=output).fit_transform(convert(given)))
+    assert filled.implementation.value == output
+    assert filled.schema.dtypes()[1:] == [nw.Boolean, nw.Float64, nw.Float64, nw.Float64]
+    assert filled.row(0)[0] == trees(40)["kind"].iloc[0]
+
+
+@pytest.mark.parametrize("fitted", [pd.DataFrame, pl.from_pandas, as_arrow])
+def test_a_row_may_come_in_another_kind_of_frame_than_the_fit(fitted):
+    imputer = GapsheetImputer().fit(fitted(trees(60)))
+    row = {"kind": [None], "old": [None], "height": [16.0], "girth": [300.0], "rings": [90.0]}
+    for make in (pd.DataFrame, pl.DataFrame, pa.table):
+        assert nw.from_native(imputer.transform(make(row))).row(0)[:2] == ("oak", True)
+    rows = pl.concat([pl.DataFrame(row)] * 2).with_columns(kind=pl.Series(["yew", None], dtype=pl.Enum(["yew"])))
+    assert imputer.transform(rows)["kind"].to_list() == ["yew", "oak"]
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, as_arrow])
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.date_range("2020-01-01", periods=40).repeat(2),
+        pd.date_range("2020-01-01", periods=80, freq="12h", tz="Europe/Paris", unit="ns") + pd.Timedelta(7),
+        pd.date_range("2020-01-01", periods=80).date,
+        pd.to_timedelta(np.arange(80), "h"),
+    ],
+)
+def test_times_are_quantities(times, convert):
+    truth = pd.DataFrame({"time": times, "size": np.arange(80, dtype=np.float32) + 10})
+    given = truth.copy()
+    given.loc[50, "time"] = None
+    given.loc[20, "size"] = np.nan
+    given = nw.from_native(convert(given))
+    filled = nw.from_native(GapsheetImputer().fit_transform(given.to_native()))
+    assert filled.schema == given.schema
+    assert (filled["time"][:50] == given["time"][:50]).all()
+    assert given["time"][46] < filled["time"][50] < given["time"][54]
+    assert filled["size"][20] == pytest.approx(30, abs=2)
+
+
+def test_long_ids_keep_their_digits():
+    frame = pd.DataFrame({"id": np.arange(5) + 10**17 + 1, "x": [1, 2, 3, None, 5], "y": [2, 4, 6, 8, 10]})
+    for ids in (frame["id"], frame["id"].astype("Int64").shift()):
+        filled = GapsheetImputer().fit_transform(frame.assign(id=ids))
+        assert filled["id"].equals(ids) and filled["x"][3] == pytest.approx(4, abs=0.5)
+
+
+def test_text_that_a_fold_never_saw_is_kept():
+    frame = pd.DataFrame({"remark": pd.array([None] * 4 + ["late"], "string"), "x": [1, 2, 3, None, 5]})
+    assert GapsheetImputer().fit(frame[:4]).transform(frame)["remark"].equals(frame["remark"])
+
+
+def test_a_column_that_changes_its_type_is_named():
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=3), "x": [1, 2, 3]})
+    imputer = GapsheetImputer().fit(frame)
+    with pytest.raises(InputError, match="'x' holds 'two' in line 2"):
+        imputer.transform(frame.assign(x=[1, "two", 3]))
+    with pytest.raises(InputError, match="'day' was fitted as times"):
+        imputer.transform(frame.assign(day="Monday"))
+
+
 def test_no_name_is_made_up():
     frame = pd.DataFrame({"name": ["a", "b", None, "d", "e"], "x": [1, 2, 3, None, 5], "y": [2, 4, 6, 8, 10]})
     filled = GapsheetImputer().fit_transform(frame)

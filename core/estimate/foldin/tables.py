@@ -17,6 +17,7 @@ _ROUGH_SHARE = 0.3  # Along a sequence, the prior's noise is so much smaller. Wa
 _WAVES = 24
 _DEGREES_OF_FREEDOM = 3  # Of the Student-t by which odd rows count less.
 _STRAIGHT = 2.0**16  # asinh(y / divisor) is a straight line for a divisor so many times the values.
+_LEAST_POWER = -600  # Of 2, in a divisor. The largest value that is allowed would overflow with much less.
 _FARTHEST = 12  # Values further than e^12 times past all the others are clipped.
 _SAMPLE_SHAPE = (200, 24)  # Enough to choose a scale by.
 
@@ -77,7 +78,8 @@ def _choose_scale(values: Floats, mixed_units: bool) -> Scale:
     small = np.nan_to_num(np.fmax(np.fmin.reduce(logs), typical - 2 * np.sqrt(nan_mean((logs - typical) ** 2))))
     largest = np.nan_to_num(np.fmax.reduce(logs))
     # Powers of two, as a model holds no entered value. Zeros would make any scale likely that set them far apart.
-    divisors = np.exp2(np.round([largest + np.log2(_STRAIGHT), typical - 1, small - np.where(has_zeros, 0, 3)]))
+    powers = np.round([largest + np.log2(_STRAIGHT), typical - 1, small - np.where(has_zeros, 0, 3)])
+    divisors = np.exp2(np.maximum(powers, _LEAST_POWER))
     chosen = slice(None, None, values.shape[1] // _SAMPLE_SHAPE[1] + 1)
     divisor = min(divisors, key=lambda each: _loss(sample[:, chosen], each[chosen], mixed_units))
     transformed = by_unit(np.arcsinh(values / divisor))

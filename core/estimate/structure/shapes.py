@@ -116,7 +116,8 @@ def find_pairing(observations: Observations, cells: Triplets, total_rows: Flags)
     if (column_of_row[observations.limited[:, 0]] == observations.limited[:, 1]).any():
         return Pairing(column_of_row, row_of_column, True, None) if is_symmetric else None
     if len(diagonal):
-        shared = float(diagonal[0]) if is_constant and not (cells.values[off] == diagonal[0]).mean() > 0.5 else None
+        is_usual = 2 * np.count_nonzero(cells.values[off] == diagonal[0]) > off.sum()
+        shared = float(diagonal[0]) if is_constant and not is_usual else None
         return Pairing(column_of_row, row_of_column, True, shared) if is_symmetric else None
     # In a table with few values, the diagonal may be blank by chance.
     chance = max(1 - off.sum() / (len(paired) * (len(paired) - 1)), 0) ** len(paired)
