@@ -16,7 +16,7 @@ from ..estimate.numerics.runtime import one_blas_thread
 from .cells import as_objects
 from .frames import backend_of
 from .inputs import draw_count
-from .labels import LabelIndex, as_label_array
+from .labels import LabelIndex
 from .newcomers import read_ratings
 from .notebook import summary, table_html
 from .predictions import Predictions
@@ -92,7 +92,7 @@ class Fitted:
         """
         row = read_ratings(ratings, self._columns, self._model)
         asked = np.fromiter(self.columns, object) if items is None else items
-        codes = self._columns.codes(as_objects(as_label_array(asked)))
+        codes = self._columns.codes(as_objects(self._columns.asked(asked)))
         with one_blas_thread():
             found = self._model.fold_in(row[None])
         is_known = ~np.isnan(row[codes])
@@ -116,8 +116,8 @@ class Fitted:
         return min(int(n), len(self._observations.columns))
 
     def _pairs(self, row_labels: ArrayLike, column_labels: ArrayLike) -> tuple[Indices, Indices]:
-        rows = self._rows.codes(as_objects(as_label_array(row_labels)))
-        columns = self._columns.codes(as_objects(as_label_array(column_labels)))
+        rows = self._rows.codes(as_objects(self._rows.asked(row_labels)))
+        columns = self._columns.codes(as_objects(self._columns.asked(column_labels)))
         if len(rows) != len(columns) and 1 not in (len(rows), len(columns)):
             raise InputError(f"There are {len(rows)} row labels for {len(columns)} column labels.")
         return rows, columns

@@ -69,6 +69,12 @@ class Frame:
     def __len__(self) -> int:
         return self._length
 
+    @property
+    def stored_index(self) -> list[int]:
+        """The columns in which an Arrow table keeps the index of the pandas frame that it was made from."""
+        metadata = self._frame.to_native().schema.pandas_metadata if self.backend == "pyarrow" else None
+        return [self.names.index(name) for name in (metadata or {}).get("index_columns", ()) if name in self.names]
+
     def position(self, name: Any) -> int:
         """Raises InputError unless exactly one column has the name."""
         if name not in self.names:

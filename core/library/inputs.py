@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Mapping, Sized
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ class Table(NamedTuple):
         entries = self.entries
         layout = self.layout
         known = ~np.isnan(entries.values)
-        limited, limits = read_limits(entries, at_least, at_most)
+        limited, limits = read_limits(entries, at_least, at_most, layout)
         row_index, column_index = np.nonzero(known)
         return Observations.build(
             _dimension("row", () if not layout.places and _is_numbering(layout.index) else layout.rows, known.shape[0]),
@@ -65,6 +66,10 @@ def as_table(values: Any, rows: Any = None, columns: Any = None, unstored: str |
         indexes = [column.index for column in values.values() if is_pandas_series(column)]
         if not all(index.equals(indexes[0]) for index in indexes):
             raise InputError("The Series have different indexes. Align them first, with `pd.DataFrame(values)`.")
+    if isinstance(values, str | PathLike):
+        raise InputError("The values must be a table, not text or a path. Read a file first, as with `pd.read_csv`.")
+    if isinstance(values, list | tuple) and values and isinstance(values[0], Mapping):
+        raise InputError("The values are a list of dicts. Make a frame of them first, as with `pd.DataFrame(values)`.")
     if is_frame(values):
         return _of_frame(Frame(values), rows, columns)
     cells = as_array(values)
@@ -78,12 +83,14 @@ def as_table(values: Any, rows: Any = None, columns: Any = None, unstored: str |
     return Table(read_entries(cells, refusal), Layout(None, _keys("row", rows), _keys("column", columns)))
 
 
-def read_limits(entries: Entries, at_least: Any, at_most: Any) -> tuple[tuple[Indices, ...], Floats]:
+def read_limits(
+    entries: Entries, at_least: Any, at_most: Any, layout: Layout | None = None
+) -> tuple[tuple[Indices, ...], Floats]:
     """The places that have a limit, as text or in the arguments, and their two limits (places, 2), NaN where open."""
     shape = entries.values.shape
     pairs = [(entries.at_least, entries.at_most)]
     if at_least is not None or at_most is not None:
-        pairs.append((_limit_side("at_least", at_least, shape), _limit_side("at_most", at_most, shape)))
+        pairs.append((_limit_side("at_least", at_least, shape, layout), _limit_side("at_most", at_most, shape, layout)))
     places = [np.nonzero(~np.isnan(least) | ~np.isnan(most)) for least, most in pairs]
     limits = [np.column_stack([least[at], most[at]]) for (least, most), at in zip(pairs, places, strict=True)]
     return tuple(np.hstack(places)), np.vstack(limits)
@@ -96,14 +103,23 @@ def draw_count(n: object) -> int:
     return int(n)
 
 
-def _limit_side(name: str, given: Any, shape: tuple[int, ...]) -> Floats:
+def _limit_side(name: str, given: Any, shape: tuple[int, ...], layout: Layout | None) -> Floats:
     try:
-        numbers = as_table(given).entries.values if is_frame(given) else as_numbers(given)
+        table = as_table(given) if is_frame(given) else None
+        numbers = table.entries.values if table else as_numbers(given)
     except InputError:
         raise InputError(f"{name} must hold numbers, with NaN or None where there is no limit.") from None
     if numbers.shape not in ((), shape):
         raise InputError(f"{name} must be one number, or have the values' shape {shape}, not {numbers.shape}.")
+    if table and layout:  # Limits go by position, so in another order they would bind the wrong cells.
+        _check_order(name, "rows", _texts(table.layout.rows), _texts(layout.rows))
+        _check_order(name, "columns", _texts(table.layout.columns), _texts(layout.columns))
     return np.broadcast_to(numbers, shape)
+
+
+def _check_order(name: str, noun: str, labels: list[str], wanted: list[str]) -> None:
+    if labels != wanted and sorted(labels) == sorted(wanted):
+        raise InputError(f"{name} has the values' {noun} in another order. Reorder them, or pass an array.")
 
 
 def _confirmed_cells(pairs: Any, known: Flags) -> Flags:
@@ -120,7 +136,7 @@ def _confirmed_cells(pairs: Any, known: Flags) -> Flags:
 
 
 def _of_frame(frame: Frame, rows: Any, columns: Any) -> Table:
-    places = _leading_labels(frame) if rows is None else _named_labels(frame, rows)
+    places = frame.stored_index or _leading_labels(frame) if rows is None else _named_labels(frame, rows)
     data = [place for place in range(len(frame.names)) if place not in places]
     names = [frame.names[place] for place in data]
     if places and not data:
@@ -208,10 +224,14 @@ def _keys(noun: str, labels: Any) -> tuple[Key, ...]:
     return (Key.of(None, np.fromiter(labels, object)),)
 
 
+def _texts(keys: tuple[Key, ...]) -> list[str]:
+    levels = [as_array(key.labels) for key in keys]
+    return [label_text(label)[:MAX_TEXT] for label in zip(*levels, strict=True)]
+
+
 def _dimension(noun: str, keys: tuple[Key, ...], count: int) -> Dimension:
     """Labels become text, and are made present and unique as in a sheet: "Row 3", "Math (2)"."""
-    levels = [as_array(key.labels) for key in keys]
-    texts = [label_text(label)[:MAX_TEXT] for label in zip(*levels, strict=True)] if keys else [""] * count
+    texts = _texts(keys) if keys else [""] * count
     if len(texts) != count:
         raise InputError(f"There are {len(texts)} {noun} labels for {count} {noun}s.")
     return Dimension.of(unique_labels(texts, noun.title()))

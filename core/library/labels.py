@@ -1,6 +1,6 @@
 """The labels that a caller gives to `fit`, of any hashable type, as positions."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, KeysView
 from typing import Any, Self
 
 import numpy as np
@@ -55,11 +55,19 @@ class LabelIndex:
         """The caller's labels for `codes`."""
         return [self._labels[position] for position in self.dimension.given[codes].tolist()]
 
+    def asked(self, labels: Any) -> NDArray[Any]:
+        """One label or many (n,). A tuple that is itself a label is one. A set is sorted as text."""
+        if isinstance(labels, set | frozenset):
+            return np.fromiter(sorted(labels, key=label_text), object)
+        if isinstance(labels, KeysView):
+            return np.fromiter(labels, object)
+        return as_label_array([labels] if isinstance(labels, tuple) and labels in self._labels else labels)
+
     def key(self, labels: Any) -> Key:
         """Labels that are asked for, as a column of the answer's frame."""
         if is_into_series(labels):
             return Key.of(name_of(labels, self.name), labels)
-        return Key.of(self.name, as_label_array(labels))
+        return Key.of(self.name, self.asked(labels))
 
     def _find(self, labels: Iterable[Hashable]) -> Indices:
         try:

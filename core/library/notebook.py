@@ -123,7 +123,8 @@ def _text(text: str) -> str:
 
 def _html(header: list[str], lines: list[list[str]], shown: Indices, notes: Sequence[str]) -> str:
     body = _with_break(["".join(line) for line in lines], shown, _label("⋮") + _plain("⋮") * (len(header) - 1))
-    legend = f'<span style="{_ESTIMATE};padding:0 3px">Estimates</span> stand over their 90% ranges.'
+    look = "stand over their 90% ranges" if any("<br>" in line for line in body) else "are in italics"
+    legend = f'<span style="{_ESTIMATE};padding:0 3px">Estimates</span> {look}.'
     if any(_WEAK in line for line in body):
         legend += f' Point at a <span style="{_WEAK};padding:0 3px">weak</span> one for the reason.'
     more = [f"{counted(len(notes) - _MOST_NOTES, 'more note')} in .notes."] * (len(notes) > _MOST_NOTES)

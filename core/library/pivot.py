@@ -212,6 +212,8 @@ class Pivot:
             raise InputError(f"The column {name!r:.40} is blank in line {(positions < 0).argmax() + 1:,}.")
         code_of = {label: code for code, label in enumerate(self._records.dimensions[axis].labels)}
         for place, text in enumerate(texts):
+            if text not in code_of and len(frame) == 1:
+                raise InputError(f"The records have no such label as {text!r:.40} in the column {name!r:.40}.")
             if text not in code_of:
                 raise InputError(f"{holding(name, text, positions == place)} The records have no such label.")
         return np.array([*map(code_of.get, texts), code_of.get(NO_LABEL, -1)], np.intp)[positions]

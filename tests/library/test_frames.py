@@ -67,6 +67,47 @@ def test_a_first_column_that_may_be_labels_or_values_is_asked_about():
     assert complete(pl.DataFrame({"Fee": ["$6k", "$7k", "$8k", "$9k"], **PAY})).values[0, 0] == 6000
 
 
+@pytest.mark.parametrize(
+    "index", [pd.Index([7, 3, 9]), pd.Index(list("xyz")), pd.Index([2001, 2002, 2003], name="year")]
+)
+def test_the_index_that_pandas_left_in_an_arrow_table_labels_the_rows(index):
+    frame = pd.DataFrame({"a": [1.0, 2, 3], "b": [2, None, 6.5]}, index)
+    filled = complete(pa.Table.from_pandas(frame)).to_frame()
+    assert filled.column(2).to_pylist() == index.tolist()
+    assert filled["b"].to_pylist() == pytest.approx(complete(frame).values[:, 1])
+
+
+def test_a_frame_of_limits_in_another_order_is_refused():
+    frame = pd.DataFrame({"a": [1.0, 2, 3], "b": [2, 4, None]})
+    limits = pd.DataFrame({"a": np.nan, "b": [None, None, 50]})
+    assert complete(frame, at_least=limits).values[2, 1] >= 50
+    for noun, reordered in [("rows", limits[::-1]), ("columns", limits[["b", "a"]])]:
+        with pytest.raises(InputError, match=f"at_least has the values' {noun} in another order"):
+            complete(frame, at_least=reordered)
+
+
+def test_labels_are_asked_for_as_a_pair_a_set_or_a_dicts_keys():
+    model = fit([(1, 2), (1, 2), (2, 3)], ["a", "b", "a"], [1, 2, 3])
+    assert model.predict((1, 2), {"b", "a"}).to_frame()[["row", "column", "value"]].to_numpy().tolist() == [
+        [(1, 2), "a", 1],
+        [(1, 2), "b", 2],
+    ]
+    ratings = {"b": 2, "a": 1}
+    assert model.predict_for(ratings, ratings.keys()).values.tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(("values", "advice"), [("pay.csv", "Read a file first"), ([{"a": 1}], "Make a frame")])
+def test_a_path_or_a_list_of_dicts_gets_advice(values, advice):
+    with pytest.raises(InputError, match=advice):
+        complete(values)
+
+
+def test_an_unknown_layer_label_is_named():
+    lines = {"job": list("aabb"), "city": list("xyxy"), "year": [1, 2, 2, 1], "pay": [1, 2, 3, 4]}
+    with pytest.raises(InputError, match="no such label as '3' in the column 'year'"):
+        pivot(lines, "job", "city", "pay", layers="year").table(year=3)
+
+
 def test_a_typo_does_not_turn_a_column_into_labels():
     with pytest.raises(InputError, match="'Fee' holds '7O' in line 2"):
         complete(pd.DataFrame({"Fee": ["60", "7O", "80", "90"], **PAY}))

@@ -39,3 +39,7 @@ def test_every_result_has_a_table_and_a_short_repr():
         assert (MARKUP, False) in cells
         assert any(is_marked for _, is_marked in cells)
         assert len(repr(result)) < 160
+
+
+def test_the_legend_promises_ranges_only_where_there_are_some():
+    assert "90%" not in complete([[1, 2], [2, None]])._repr_html_()
