@@ -42,9 +42,10 @@ class Page:
         self._ask("POST", "/edits", page=self._id, edits=json.dumps([edit | {"id": secrets.token_hex(8)}]))
 
     def await_estimates(self) -> None:
+        eager_until = time.monotonic() + 1.5
         self.poll()
         while self.is_fitting and not self.errors:
-            time.sleep(self.pause())
+            time.sleep(0.08 if time.monotonic() < eager_until else self.pause())
             self.poll()
 
     def _take(self, html: str) -> bool:
