@@ -84,7 +84,10 @@ def as_array(values: Any) -> NDArray[Any]:
 
 def as_numbers(values: Any) -> Floats:
     """An array of the same shape, with NaN for every kind of gap. Raises InputError for what is no number."""
-    entries = read_entries(as_array(values), lambda place, entry: f"{NOT_NUMBERS} One is {entry.text!r:.40}.")
+    cells = as_array(values)
+    if cells.dtype.kind in "biuf":
+        return np.asarray(cells, float)
+    entries = read_entries(cells, lambda place, entry: f"{NOT_NUMBERS} One is {entry.text!r:.40}.")
     if entries.absent.any() or not np.isnan(entries.at_least).all():
         raise InputError(NOT_NUMBERS)
     return entries.values

@@ -95,7 +95,7 @@ class Conditioner:
         unpadded_columns = padded[:, :width].copy()
         padded_vectors, products = np.zeros((2, height, 2 * width))
         padded_vectors[:, :width] = vectors
-        diagonal = np.tile(padded.diagonal(), (height * with_diagonal, 1))
+        diagonal = padded.diagonal()[None].repeat(height * with_diagonal, 0)
 
         def invert(batches: list[_Batch]) -> Floats:
             total = np.zeros(padded.size)
