@@ -18,7 +18,10 @@ from .layout import Key, lines_frame
 from .times import Timeline
 
 Column = NDArray[Any]
-_MOST_INDICATORS = 20  # A rarer level counts only as being none of these.
+# A level without an indicator counts only as being none of the others. Many rare ones would add more noise than news.
+_FEW_LEVELS = 20
+_COMMON_LEVEL_ROWS = 10
+_MOST_INDICATORS = 60
 _SAMPLED_LEVELS = 200
 _CATEGORICAL = (nw.Categorical, nw.Enum)
 _TIMES = (nw.Date, nw.Datetime, nw.Duration)
@@ -64,8 +67,9 @@ class Feature(NamedTuple):
         if not is_listed and not is_typed:
             _check_not_quantities(name, levels)
         # A level that is seen once, as a name is, says nothing about another row.
-        repeated = min(int((counts[order] > 1).sum()), _MOST_INDICATORS)
-        indicated = range(1, 2) if len(levels) == 2 else range(repeated)
+        repeated = min(int((counts[order] > 1).sum()), _FEW_LEVELS)
+        common = min(int((counts[order] >= _COMMON_LEVEL_ROWS).sum()), _MOST_INDICATORS)
+        indicated = range(1, 2) if len(levels) == 2 else range(max(repeated, common))
         return quantity._replace(levels=levels, indicated=indicated, is_numeric=is_numeric)
 
     @property
@@ -255,7 +259,7 @@ def _check_not_quantities(name: Hashable, levels: list[Any]) -> None:
     entries = {level: entry_of(level) for level in sample if isinstance(level, str | Real)}
     numbers = [entry.value for entry in entries.values() if isinstance(entry, Number)]
     texts = [level for level in entries if isinstance(level, str)]
-    are_codes = len(sample) <= _MOST_INDICATORS and all(number.is_integer() for number in numbers)
+    are_codes = len(sample) <= _FEW_LEVELS and all(number.is_integer() for number in numbers)
     if texts and 2 * len(numbers) > len(sample) and not are_codes:
         example = min(texts, key=lambda text: isinstance(entries[text], Number))
         raise InputError(

@@ -10,11 +10,13 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ..errors import InputError
-from ..estimate import Dimension, Observations, estimate_samples
+from ..estimate import MAX_CELLS, Dimension, Observations, estimate_samples
 from ..estimate.numerics.arrays import Floats
 from .cells import as_array
 from .features import Feature, Samples
 from .frames import backend_of, is_frame
+
+_ROWS_FOR_EACH_COLUMN = 50
 
 
 class GapsheetImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -33,6 +35,9 @@ class GapsheetImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         listed = self._listed(samples.names)
         features = [Feature.of(samples, place, place in listed) for place in range(len(samples.names))]
         numbers = samples.encoded(features)
+        # The sparse fit takes an indicator's few ones for outliers, and so learns nothing from it.
+        if numbers.size > MAX_CELLS and any(feature.levels for feature in features):
+            numbers = _sampled(numbers, max(MAX_CELLS // numbers.shape[1], 1))
         known = ~np.isnan(numbers)
         columns = Dimension.of([label for feature in features for label in feature.labels])
         row_index, column_index = np.nonzero(known)
@@ -94,6 +99,15 @@ class GapsheetImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         if (is_new := fitted < 0).any():
             estimates[is_new] = self._model.fold_in(numbers[is_new][:, columns.given]).values[:, columns.codes]
         return np.where(np.isnan(numbers), np.nan_to_num(estimates), numbers)
+
+
+def _sampled(numbers: Floats, count: int) -> Floats:
+    """So many rows, the same on every call. A column with few values is sure to keep some."""
+    order = np.random.default_rng(0).permutation(len(numbers))
+    is_needed = np.zeros(len(numbers), bool)
+    for known in ~np.isnan(numbers).T:
+        is_needed[np.flatnonzero(known[order])[:_ROWS_FOR_EACH_COLUMN]] = True
+    return numbers[np.sort(order[np.argsort(~is_needed, kind="stable")[:count]])]
 
 
 def _keys(numbers: Floats) -> list[bytes]:

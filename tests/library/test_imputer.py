@@ -204,6 +204,29 @@ def test_times_are_quantities(times, convert):
     assert filled["size"][20] == pytest.approx(30, abs=2)
 
 
+def test_fifty_common_levels_are_told_apart():
+    random = np.random.default_rng(0)
+    state = np.arange(1000) % 50
+    truth = random.normal(100, 10, 50)[state] + random.normal(size=1000)
+    frame = pd.DataFrame({"state": [f"s{each}" for each in state], "pay": truth})
+    filled = GapsheetImputer().fit(frame[50:]).transform(frame[:50].assign(pay=np.nan))
+    assert np.abs(filled["pay"] - truth[:50]).mean() < 2
+
+
+def test_a_large_table_with_categories_is_fitted_on_a_sample(monkeypatch):
+    for module in ("core.library.imputer", "core.estimate.pipeline"):
+        monkeypatch.setattr(f"{module}.MAX_CELLS", 20_000)
+    random = np.random.default_rng(0)
+    levels = random.integers(20, size=(1500, 2))
+    truth = random.normal(size=20)[levels].sum(1) + random.normal(0, 0.2, 1500)
+    frame = pd.DataFrame(levels, columns=["a", "b"]).astype("category")
+    frame["y"] = with_gaps(truth)
+    frame.loc[[3, 700], "rare"] = [500, 510]
+    filled = GapsheetImputer().fit_transform(frame)
+    assert np.abs(filled["y"] - truth)[frame["y"].isna()].mean() < 0.35
+    assert filled["rare"].median() == pytest.approx(505, abs=20)
+
+
 def test_long_ids_keep_their_digits():
     frame = pd.DataFrame({"id": np.arange(5) + 10**17 + 1, "x": [1, 2, 3, None, 5], "y": [2, 4, 6, 8, 10]})
     for ids in (frame["id"], frame["id"].astype("Int64").shift()):
