@@ -23,7 +23,7 @@ from core import fit
 from core.estimate import Model, Settings, estimate
 from core.estimate.foldin.prepare import with_row_model
 from core.estimate.numerics.arrays import positive_sd
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 
 ALL = 10**9
 EDITS = ("fill", "change", "clear")

@@ -16,7 +16,7 @@ import numpy as np
 from core import InputError, sheets
 from core.estimate import Settings, estimate
 from core.formats import read_text
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 
 EXAMPLES = Path(__file__).parents[1] / "web/routes/examples"
 TABLES_A_KIND = 20

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from ..estimate import DERIVATIONS, WEAKNESSES, Accuracy, Settings, estimate
 from ..estimate.insights import Insights
 from ..estimate.numerics.arrays import Flags, Floats
-from .exploring import Exploring
-from .inputs import as_table, draw_count
-from .layout import Layout
-from .notebook import summary, table_html
+from .reading.inputs import as_table, draw_count
+from .reading.layout import Layout
+from .results.exploring import Exploring
+from .results.frames import table_frame
+from .results.notebook import summary, table_html
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +42,9 @@ class Completion(Exploring):
         The frame is of the kind that came in, or else pandas'. `backend` may be "pandas", "polars" or "pyarrow".
         """
         long = ("values", "estimated", "low", "high", "weak")
-        return self._layout.frame(part, {name: getattr(self, name) for name in (*long, "follows")}, long, backend)
+        return table_frame(
+            self._layout, part, {name: getattr(self, name) for name in (*long, "follows")}, long, backend
+        )
 
     def __repr__(self) -> str:
         return f"<Completion: {summary(self._observations, self.accuracy)}>"

@@ -12,9 +12,10 @@ from ..errors import InputError
 from ..estimate.numerics.arrays import Flags, Floats
 from ..estimate.observations import MAX_MAGNITUDE
 from ..formats import Number
-from .cells import as_numbers, entry_of, factorise, is_gap
-from .frames import Frame, backend_of, holding, is_frame
-from .layout import Key, lines_frame
+from .reading.cells import as_numbers, entry_of, factorise, is_gap
+from .reading.frames import Frame, backend_of, holding, is_frame
+from .reading.layout import Key
+from .results.frames import lines_frame
 from .times import Timeline
 
 Column = NDArray[Any]

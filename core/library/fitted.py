@@ -13,15 +13,15 @@ from ..estimate import Accuracy, Model, Observations, Prediction, Settings, esti
 from ..estimate.insights import top, top_folded_in
 from ..estimate.numerics.arrays import Floats, Indices
 from ..estimate.numerics.runtime import one_blas_thread
-from .cells import as_objects
-from .frames import backend_of
-from .inputs import draw_count
-from .labels import LabelIndex
-from .newcomers import read_ratings
-from .notebook import summary, table_html
-from .predictions import Predictions
-from .sparse import check_no_unstored, is_sparse
-from .triples import read_matrix, read_triples
+from .reading.cells import as_objects
+from .reading.frames import backend_of
+from .reading.inputs import draw_count
+from .reading.labels import LabelIndex
+from .reading.newcomers import read_ratings
+from .reading.sparse import check_no_unstored, is_sparse
+from .reading.triples import read_matrix, read_triples
+from .results.notebook import summary, table_html
+from .results.predictions import Predictions
 
 
 @dataclass(frozen=True, eq=False, repr=False)

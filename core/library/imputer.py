@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from ..errors import InputError
 from ..estimate import MAX_CELLS, Dimension, Observations, estimate_samples
 from ..estimate.numerics.arrays import Floats
-from .cells import as_array
 from .features import Feature, Samples
-from .frames import backend_of, is_frame
+from .reading.cells import as_array
+from .reading.frames import backend_of, is_frame
 
 _ROWS_FOR_EACH_COLUMN = 50
 

@@ -28,11 +28,12 @@ from ..formats import (
     find_fact,
 )
 from ..formats.records import NO_LABEL
-from .cells import label_text
-from .frames import Frame, Labels, holding
-from .layout import Key, Layout
-from .notebook import summary, table_html
-from .predictions import Predictions
+from .reading.cells import label_text
+from .reading.frames import Frame, Labels, holding
+from .reading.layout import Key, Layout
+from .results.frames import table_frame
+from .results.notebook import summary, table_html
+from .results.predictions import Predictions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +58,7 @@ class PivotTable:
         The frame is of the kind that came in, or else pandas'. `backend` may be "pandas", "polars" or "pyarrow".
         """
         names = ("values", "low", "high", "measured", "n", "weak")
-        return self._pivot._layout.frame(part, {name: getattr(self, name) for name in names}, names, backend)
+        return table_frame(self._pivot._layout, part, {name: getattr(self, name) for name in names}, names, backend)
 
     def __repr__(self) -> str:
         return f"<PivotTable: {summary(self._pivot._observations.layer(self._choice), self.accuracy)}>"

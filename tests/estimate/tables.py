@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from core.estimate import Dimension, Model, Observations, Settings, estimate
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 
 
 def numbered(word, count):

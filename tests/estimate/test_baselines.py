@@ -6,7 +6,7 @@ from pytest import approx
 from core import complete
 from core.estimate import Settings, estimate
 from core.estimate.baselines.sgd import descend
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 
 SALARIES = np.array([[np.nan, 12000, 10000, 8000], [14000, 11000, np.nan, 7000], [13000, 10000, 8000, 6000]])
 GAPS = np.isnan(SALARIES)

@@ -10,7 +10,7 @@ from bench import ratings_generated
 from core.estimate import METHODS, Dimension, Model, Observations, Reason, Settings, estimate
 from core.estimate.insights import top, top_folded_in
 from core.estimate.numerics.arrays import nan_mean
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 from tests.estimate.records import surveys
 from tests.estimate.tables import amounts, every_cell, numbered, observe, observe_table
 from tests.support import ROOT

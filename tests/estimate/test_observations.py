@@ -7,7 +7,7 @@ import pytest
 from core import sheets
 from core.estimate import Dimension, Observations
 from core.formats import UNITS, read_text
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 
 FRAME = pd.DataFrame(
     {"Share": ["12%", "does not exist", "15%"], "Pay": ["$61k", "$50,000", None]}, index=["West", "East", "North"]

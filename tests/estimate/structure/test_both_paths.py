@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.estimate import Settings, estimate
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 from tests.estimate.tables import every_cell
 
 GAP = np.nan

@@ -7,7 +7,7 @@ from pytest import approx
 from core import complete
 from core.estimate import fingerprint
 from core.estimate.structure.totals import find_totals
-from core.library.inputs import read_table
+from core.library.reading.inputs import read_table
 from tests.estimate.tables import amounts
 
 NAMES = list("abcdef")

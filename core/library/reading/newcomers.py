@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from narwhals.dependencies import is_pandas_series
 
-from ..errors import InputError
-from ..estimate import Model
-from ..estimate.numerics.arrays import Flags, Floats
-from ..estimate.observations import MAX_MAGNITUDE
+from ...errors import InputError
+from ...estimate import Model
+from ...estimate.numerics.arrays import Flags, Floats
+from ...estimate.observations import MAX_MAGNITUDE
 from .cells import as_array, read_entries
 from .frames import backend_of
 from .labels import LabelIndex

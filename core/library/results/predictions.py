@@ -6,11 +6,12 @@ from typing import Any, Self
 import numpy as np
 from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
 
-from ..estimate import WEAKNESSES, Prediction
-from ..estimate.numerics.arrays import Flags, Indices
-from ..formats import counted
-from .cells import as_array, label_text
-from .layout import Key, lines_frame
+from ...estimate import WEAKNESSES, Prediction
+from ...estimate.numerics.arrays import Flags, Indices
+from ...formats import counted
+from ..reading.cells import as_array, label_text
+from ..reading.layout import Key
+from .frames import lines_frame
 from .notebook import list_html
 
 

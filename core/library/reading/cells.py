@@ -16,10 +16,10 @@ import numpy as np
 from narwhals.dependencies import get_pyarrow
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..estimate.numerics.arrays import Flags, Floats, Indices
-from ..formats import ABSENT, NOT_A_NUMBER, UNITS, Entry, Number, Text, limit_of, read_entry, read_with_error
-from ..formats.labels import JOINER
+from ...errors import InputError
+from ...estimate.numerics.arrays import Flags, Floats, Indices
+from ...formats import ABSENT, NOT_A_NUMBER, UNITS, Entry, Number, Text, limit_of, read_entry, read_with_error
+from ...formats.labels import JOINER
 
 NOT_NUMBERS = "The values must be numbers in rows of equal length, with NaN or None for gaps."
 _NUMBER_TYPES = (Real, Decimal, np.bool_)

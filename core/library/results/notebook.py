@@ -6,9 +6,9 @@ from html import escape
 
 import numpy as np
 
-from ..estimate import WEAKNESSES, Accuracy, Dimension, Observations, Prediction
-from ..estimate.numerics.arrays import Flags, Indices
-from ..formats import ANY_DECIMALS, NUMBERS, UNITS, Number, Style, Styles, counted
+from ...estimate import WEAKNESSES, Accuracy, Dimension, Observations, Prediction
+from ...estimate.numerics.arrays import Flags, Indices
+from ...formats import ANY_DECIMALS, NUMBERS, UNITS, Number, Style, Styles, counted
 
 _MOST_ROWS = 20
 _MOST_COLUMNS = 12

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
-from ..estimate import METHODS, Dimension, Model, Observations, Settings, insights
-from ..estimate.insights import Insights, Learning, Ranking, Side, Sway, Trial, Why
-from ..estimate.numerics.arrays import Floats, Indices
-from ..estimate.numerics.runtime import no_progress
-from ..formats import natural_argsort
+from ...errors import InputError
+from ...estimate import METHODS, Dimension, Model, Observations, Settings, insights
+from ...estimate.insights import Insights, Learning, Ranking, Side, Sway, Trial, Why
+from ...estimate.numerics.arrays import Floats, Indices
+from ...estimate.numerics.runtime import no_progress
+from ...formats import natural_argsort
 
 _ORDERS = ("entered", "label", *insights.ORDERS)
 

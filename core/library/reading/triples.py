@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..estimate import Observations
-from ..formats import UNITS, check_lines
+from ...errors import InputError
+from ...estimate import Observations
+from ...formats import UNITS, check_lines
 from .cells import as_numbers, read_entries
 from .inputs import read_limits
 from .labels import LabelIndex, as_label_array, as_line

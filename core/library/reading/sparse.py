@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..estimate.numerics.arrays import Floats
-from ..estimate.pipeline import MAX_CELLS
-from ..formats import counted
+from ...errors import InputError
+from ...estimate.numerics.arrays import Floats
+from ...estimate.pipeline import MAX_CELLS
+from ...formats import counted
 from .cells import as_numbers
 
 

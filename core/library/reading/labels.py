@@ -7,9 +7,9 @@ import numpy as np
 from narwhals.dependencies import is_into_series
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError
-from ..estimate import Dimension
-from ..estimate.numerics.arrays import Indices
+from ...errors import InputError
+from ...estimate import Dimension
+from ...estimate.numerics.arrays import Indices
 from .cells import as_array, factorise, is_gap, label_text
 from .frames import Frame, is_frame
 from .layout import Key, name_of

@@ -10,9 +10,9 @@ import numpy as np
 from narwhals.dependencies import is_pandas_dataframe
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..estimate.numerics.arrays import Flags, Floats, Indices
-from ..formats import checked_text
+from ...errors import InputError
+from ...estimate.numerics.arrays import Flags, Floats, Indices
+from ...formats import checked_text
 from .cells import Entries, as_array, as_native, factorise, label_text, read_entries
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from narwhals.dependencies import is_pandas_series
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..estimate import Dimension, Observations
-from ..estimate.numerics.arrays import Flags, Floats, Indices
-from ..formats import MAX_TEXT, NOT_A_NUMBER, UNITS, Number, Text, unique_labels
+from ...errors import InputError
+from ...estimate import Dimension, Observations
+from ...estimate.numerics.arrays import Flags, Floats, Indices
+from ...formats import MAX_TEXT, NOT_A_NUMBER, UNITS, Number, Text, unique_labels
 from .cells import NOT_NUMBERS, Entries, as_array, as_numbers, entry_of, label_text, read_entries
 from .frames import Frame, backend_of, holding, is_frame
 from .layout import Key, Layout, index_keys, name_of
