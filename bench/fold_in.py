@@ -92,7 +92,8 @@ def edits(truth, rows=None, columns=None, hidden=0.3, repeats=3):
         edited[row, column] = {"fill": truth[row, column], "change": halfway, "clear": np.nan}[kind]
         cells = observations.rows.codes[row], np.arange(len(order))
         target = estimate(read_table(edited, rows, columns), Settings()).predict(*cells).values
-        guesses = np.array([model.fold_in(edited[[row]][:, order], [cells[0]]).values[0], model.predict(*cells).values])
+        folded = model.fold_in(edited[[row]][:, order], [cells[0]], table[[row]][:, order])
+        guesses = np.array([folded.values[0], model.predict(*cells).values])
         differences = np.abs(guesses - target) / unit
         distances += differences[:, ~np.isnan(differences).any(0)].sum(1)
     return distances[0] / distances[1]
@@ -130,13 +131,15 @@ def times():
         fitted = fit(rows, columns, values)
         whole = 1000 * (time.process_time() - start)
         model, observations = fitted._model, fitted._observations
-        bare = replace(model, learned_rows=None, row_sums=None, **({"row_prior": None} if model.is_sparse else {}))
+        bare = replace(model, learned_rows=None, **({"row_prior": None} if model.is_sparse else {}))
         added = min(milliseconds(with_row_model, bare, observations) for _ in range(3))
         print(f"{name}: {added:.1f} ms of a fit's {whole:.0f}, and {1 - bare.size / model.size:.1%} of the model")
-        edited = np.full((1, observations.shape[1]), np.nan)
+        before = np.full((1, observations.shape[1]), np.nan)
         own = observations.row_codes == 0
-        edited[0, observations.column_codes[own][1:]] = observations.values[own][1:]
-        print("  an edited row:", first_and_usual(Model.from_bytes(model.to_bytes()).fold_in, edited, [0]))
+        before[0, observations.column_codes[own]] = observations.values[own]
+        edited = before.copy()
+        edited[0, observations.column_codes[0]] = np.nan
+        print("  an edited row:", first_and_usual(Model.from_bytes(model.to_bytes()).fold_in, edited, [0], before))
         ratings = dict(zip(columns[rows == 0].tolist(), values[rows == 0], strict=True))
         print("  recommend_for:", first_and_usual(fitted.recommend_for, ratings), flush=True)
 

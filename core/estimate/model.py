@@ -2,7 +2,7 @@
 
 A model holds no entered value. A sheet shows its last model while the next is being fitted, so a model that knew the
 values would show one that has just been deleted. `predict` leaves the observed cells blank, and `complete` takes their
-values from the observations that it is given. `fold_in` keeps only weighted sums of them, and never shows those.
+values from the observations that it is given.
 """
 
 from abc import ABC, abstractmethod
@@ -56,7 +56,6 @@ class Model(ABC):
     implied: Floats = field(default_factory=lambda: np.empty(0), kw_only=True)  # (n,): the estimate at each suspect
     constrained: ConstrainedGaps | None = field(default=None, kw_only=True)
     learned_rows: RowModel | None = field(default=None, kw_only=True)  # Read it as `row_model`.
-    row_sums: Floats | None = field(default=None, kw_only=True)  # (rows, rank): they show how a row has been edited.
 
     def predict(self, row_index: ArrayLike, column_index: ArrayLike) -> Prediction:
         """The estimates at two index arrays, which broadcast. A cell that was observed is NaN."""
@@ -82,11 +81,8 @@ class Model(ABC):
     def fold_in(self, values: ArrayLike, rows: ArrayLike | None = None, before: Floats | None = None) -> Prediction:
         """Estimate rows from their own `values` (n, columns), which have NaN for gaps. No row affects another.
 
-        `rows` (n,) has the fitted row that each is an edited form of, or -1 for a new one. The result is NaN at the
-        given cells, in totals and in empty columns.
-
-        A model with no `row_sums`, as one of records, sees that a value has changed only if it is given the fitted
-        ones, as `before` (n, columns).
+        `rows` (n,) has the fitted row that each is an edited form of, or -1 for a new one. `before` (n, columns) then
+        has its values as they were fitted. The result is NaN at the given cells, in totals and in empty columns.
         """
         return self.fold_in_with_scores(values, rows, before)[0]
 
@@ -108,8 +104,8 @@ class Model(ABC):
             settled = self._settled_row(codes[line])
             is_new[line] = settled.is_empty
             if not settled.is_empty:
-                earlier = table[line] if before is None else before[line]
-                numbers[:, line], scores[line] = follow_edits(self._edit_model, settled, table[line], earlier)
+                assert before is not None
+                numbers[:, line], scores[line] = follow_edits(self.row_model, settled, table[line], before[line])
                 reason[line] = settled.lasting_reasons
         if is_new.any():
             scores[is_new], low, high = self.estimate_new_rows(table[is_new])
@@ -135,10 +131,6 @@ class Model(ABC):
         """The row model of a fit that kept none. Here it has nothing to say."""
         return RowModel.blank(self.structure.shape[1])
 
-    @cached_property
-    def _edit_model(self) -> RowModel:
-        return self.row_model if self.row_sums is None else self.row_model.leading(self.row_sums.shape[1])
-
     def _settled_row(self, row: int) -> SettledRow:
         rows, columns = np.broadcast_arrays(*self._codes(row, np.arange(self.structure.shape[1])))
         numbers, reason = self._estimates(rows[:1], columns)
@@ -149,7 +141,6 @@ class Model(ABC):
             reason=reason,
             is_total=self.structure.in_total(rows, columns),
             is_suspect=self.suspect_cells.find(rows, columns)[0],
-            sums=None if self.row_sums is None else self.row_sums[row],
         )
 
     def gap_limits(self, rows: Indices, columns: Indices) -> Floats:

@@ -33,7 +33,7 @@ from .structure.totals import MOST_VALUES_FOR_RUNS, find_totals
 from .structure.units import units_run_by_row
 from .turned import TurnedModel
 
-VERSION = 21  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
+VERSION = 22  # Raise it with any change that moves a number or a model's fields: stored fits are keyed by it.
 MAX_CELLS = 2_000_000  # Rows times columns, on the dense path.
 RATINGS_CELLS = 200_000  # From this size, and this many values, ratings are fitted as well sparsely as densely.
 RATINGS_VALUES = 10_000

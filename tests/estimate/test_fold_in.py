@@ -8,7 +8,6 @@ import pytest
 
 from bench import ratings_generated
 from core.estimate import METHODS, Dimension, Model, Observations, Reason, Settings, estimate
-from core.estimate.insights import top, top_folded_in
 from core.estimate.numerics.arrays import nan_mean
 from core.library.reading.inputs import read_table
 from tests.estimate.records import surveys
@@ -65,17 +64,16 @@ def test_new_rows_beat_the_columns_averages_and_their_ranges_hold(case):
 
 def test_a_row_does_not_depend_on_the_others(case):
     model, _, table, _ = case
-    together = model.fold_in(table[[-1, 3, -2]], [-1, 3, -1])
+    together = model.fold_in(table[[-1, 3, -2]], [-1, 3, -1], table[[-1, 3, -2]])
     np.testing.assert_allclose(parts(together)[:, :1], parts(model.fold_in(table[[-1]])), rtol=1e-7)
-    np.testing.assert_array_equal(parts(together)[:, 1:2], parts(model.fold_in(table[[3]], [3])))
+    np.testing.assert_array_equal(parts(together)[:, 1:2], parts(model.fold_in(table[[3]], [3], table[[3]])))
 
 
-def test_an_unchanged_row_keeps_its_settled_numbers_and_recommendations(case):
+def test_an_unchanged_row_keeps_its_settled_numbers(case):
     model, observations, table, _ = case
     rows = np.arange(len(table) - 40)
     settled = model.predict(*every_cell(observations))
-    np.testing.assert_allclose(parts(model.fold_in(table[rows], rows)), parts(settled), rtol=1e-4)
-    np.testing.assert_array_equal(top_folded_in(model, table[rows], 3, rows), top(model, rows, 3))
+    np.testing.assert_allclose(parts(model.fold_in(table[rows], rows, table[rows])), parts(settled), rtol=1e-4)
 
 
 def test_a_row_with_no_values_is_the_typical_one(case):
@@ -96,7 +94,7 @@ def test_edited_rows_come_closer_to_the_next_fit(name):
     target = fitted(observe_table(edited)).predict(*cells).values
     provisional, stale = (
         np.nanmean(np.abs(each.values / target - 1))
-        for each in (model.fold_in(edited[rows], rows), model.predict(*cells))
+        for each in (model.fold_in(edited[rows], rows, table[rows]), model.predict(*cells))
     )
     assert provisional < 0.6 * stale
 
@@ -114,7 +112,7 @@ def test_a_value_that_was_expected_or_is_a_typo_moves_little(pay):
     confirmed, mistyped = table[[row, row]]
     confirmed[np.isnan(confirmed).argmax()] = settled[np.isnan(confirmed).argmax()]
     mistyped[np.isnan(mistyped).argmin()] *= 100
-    moves = np.abs(model.fold_in([confirmed, mistyped], [row, row]).values / settled - 1)
+    moves = np.abs(model.fold_in([confirmed, mistyped], [row, row], table[[row, row]]).values / settled - 1)
     assert np.nanmax(moves[0]) < 1e-4
     assert np.nanmax(moves[1]) < 0.1
 
@@ -124,7 +122,7 @@ def test_a_deleted_value_is_estimated_and_not_remembered():
     table[0, 0] = 1.4 * truth[0, 0] + 0.123
     model = fitted(observe_table(table))
     assert table[0, 0].tobytes() not in model.to_bytes()
-    found = model.fold_in([np.append(nan, table[0, 1:])], [0])
+    found = model.fold_in([np.append(nan, table[0, 1:])], [0], table[:1])
     assert found.low[0, 0] < found.values[0, 0] < 0.9 * table[0, 0]
 
 
@@ -134,7 +132,7 @@ def test_a_suspect_stays_out_until_it_is_corrected():
     model = fitted(observe_table(table))
     assert model.suspects.tolist() == [[0, 0]]
     settled = model.predict(0, np.arange(12)).values
-    found = model.fold_in([table[0], np.append(1.2 * model.implied, table[0, 1:])], [0, 0]).values
+    found = model.fold_in([table[0], np.append(1.2 * model.implied, table[0, 1:])], [0, 0], table[[0, 0]]).values
     np.testing.assert_allclose(found[0], settled)
     assert np.nanmean(found[1] / settled) > 1.001
 
@@ -154,7 +152,7 @@ def test_totals_are_blank_and_what_a_total_binds_stays():
     assert np.isnan(found.values[0]).tolist() == [True, *[False] * 5, True]
     assert found.reason[0, -1] == Reason.LONE_TOTAL
     row = np.flatnonzero(np.isnan(table[:, :6]).sum(1) == 2)[0]
-    edited = model.fold_in(table[[row]] * [*[1.1] * 6, 1], [row])
+    edited = model.fold_in(table[[row]] * [*[1.1] * 6, 1], [row], table[[row]])
     np.testing.assert_array_equal(edited.values[0, :6], model.predict(row, np.arange(6)).values)
 
 
@@ -164,7 +162,7 @@ def test_an_edit_keeps_a_gap_within_its_limit():
     at_most = np.full(table.shape, nan)
     at_most[0, 0] = truth[0, 0]
     model = fitted(read_table(table, numbered("row", 30), numbered("item", 8), at_most=at_most))
-    found = model.fold_in(2 * table[:1], [0])
+    found = model.fold_in(2 * table[:1], [0], table[:1])
     assert model.predict(0, 0).values < found.values[0, 0] <= found.high[0, 0] <= truth[0, 0]
 
 
@@ -179,8 +177,8 @@ def test_rows_with_units_of_their_own(sparse):
     units = {"unit_codes": np.array([1, 1, 2, 0, 0])[rows], "units": ("", "$", "%")}
     model = fitted(Observations.build(*labels, rows, columns, table[rows, columns], **units), sparse)
     assert np.nanmax(np.abs(model.fold_in([table[0] / 30]).values / (truth[0] / 30) - 1)) < 0.1
-    assert np.nanmax(np.abs(model.fold_in([table[3] * 1.2], [3]).values / (truth[3] * 1.2) - 1)) < 0.1
-    assert np.nanmax(model.fold_in([table[2] * 1.3], [2]).high) <= 100
+    assert np.nanmax(np.abs(model.fold_in([table[3] * 1.2], [3], table[[3]]).values / (truth[3] * 1.2) - 1)) < 0.1
+    assert np.nanmax(model.fold_in([table[2] * 1.3], [2], table[[2]]).high) <= 100
 
 
 def test_a_layer_of_records():
@@ -188,12 +186,14 @@ def test_a_layer_of_records():
     layer = fitted(observations).layer([1])
     table = observations.layer([1]).triplets().to_dense()
     settled = surveys.whole(layer.predict).values
-    np.testing.assert_allclose(layer.fold_in(table, np.arange(12)).values, settled, rtol=1e-6)
+    np.testing.assert_allclose(layer.fold_in(table, np.arange(12), table).values, settled, rtol=1e-6)
     row = np.isnan(table).sum(1).argmax()
     assert 1.01 < np.nanmean(layer.fold_in(1.3 * table[[row]], [row], table[[row]]).values / settled[row]) < 1.3
     gap = np.isnan(table[row]).argmax()
-    table[row, gap] = 1.3 * settled[row, gap]
-    assert 1 < np.nanmean(layer.fold_in(table[[row]], [row]).values / settled[row]) < 1.1  # Other layers hold it back.
+    edited = table[[row]]
+    edited[0, gap] = 1.3 * settled[row, gap]
+    found = layer.fold_in(edited, [row], table[[row]])
+    assert 1 < np.nanmean(found.values / settled[row]) < 1.1  # Other layers hold it back.
     truth = surveys.truth()[:, :, 1]
     found = layer.fold_in(np.where(np.arange(6) < 3, truth, nan))
     assert np.nanmean(np.abs(found.values / truth - 1)) < 0.15
@@ -230,10 +230,10 @@ def test_the_smallest_tables(table, sparse):
     model = fitted(observe_table(table), sparse)
     rows = np.arange(len(table))
     settled = model.predict(rows[:, None], np.arange(table.shape[1])).values
-    found = model.fold_in(table, rows).values
+    found = model.fold_in(table, rows, table).values
     np.testing.assert_allclose(found[~np.isnan(settled)], settled[~np.isnan(settled)], rtol=1e-3)
     assert not np.isinf(parts(model.fold_in(table[::-1] + 1))).any()
-    assert not np.isinf(parts(model.fold_in(np.nan_to_num(table, nan=1e100)[:, ::-1] + 0 * table, rows))).any()
+    assert not np.isinf(parts(model.fold_in(np.nan_to_num(table, nan=1e100)[:, ::-1] + 0 * table, rows, table))).any()
     assert model.fold_in(table[:0]).values.shape == (0, table.shape[1])
 
 
@@ -253,7 +253,8 @@ def test_a_stored_model_folds_in_with_numpy_alone(pay, tmp_path):
 import pathlib, sys, numpy as np
 from core.estimate import Model
 for path in pathlib.Path(sys.argv[1]).iterdir():
-    found = Model.from_bytes(path.read_bytes()).fold_in([[4] + [np.nan] * 11] * 2, [0, -1])
+    rows = np.array([[4] + [np.nan] * 11] * 2)
+    found = Model.from_bytes(path.read_bytes()).fold_in(rows, [0, -1], rows)
     assert np.isfinite(found.high[:, 1:]).all()
 assert not {"torch", "scipy"} & set(sys.modules)
 """

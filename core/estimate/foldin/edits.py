@@ -30,8 +30,6 @@ class SettledRow:
     reason: NDArray[np.uint8]
     is_total: Flags
     is_suspect: Flags
-    sums: Floats | None  # (rank,): the row model's sums of the fitted values
-    stand_ins: Floats | None = None  # (known,): without sums, the best estimates of those values
     share: float = 1  # Of what the fit knew about the row, the part that is in view. The rest is in other layers.
 
     @property
@@ -58,10 +56,9 @@ class SettledRow:
 def follow_edits(model: RowModel, settled: SettledRow, values: Floats, earlier: Floats) -> tuple[Floats, Floats]:
     """Estimate, low and high (3, columns) of the row that now holds `values`; and the estimates without bounds.
 
-    Where the fit kept no sums, `earlier` is taken for the values that it saw.
+    `earlier` holds its values as they were fitted.
     """
-    sums = _presumed_sums(model, settled, earlier) if settled.sums is None else settled.sums
-    before = model.belief((settled.is_known & ~np.isnan(model.mean))[None], sums[None])
+    before = model.given(model.deviations(np.where(settled.is_known, earlier, np.nan))[None])
     old_mean = model.expected(before)[0]
     old_sd = np.sqrt(model.variance(before)[0])
     old = np.array([settled.unbounded, *settled.numbers[1:]])
@@ -88,14 +85,6 @@ def follow_edits(model: RowModel, settled: SettledRow, values: Floats, earlier: 
     )
     bounded[:, settled.is_total] = np.nan
     return bounded, np.where(settled.is_pinned, settled.unbounded, numbers[0])
-
-
-def _presumed_sums(model: RowModel, settled: SettledRow, values: Floats) -> Floats:
-    """Those of `values` at the cells that were fitted, with a stand-in for any that is missing."""
-    fitted = np.full(len(values), np.nan)
-    kept = values[settled.is_known]
-    fitted[settled.is_known] = kept if settled.stand_ins is None else np.where(np.isnan(kept), settled.stand_ins, kept)
-    return np.asarray(model.sums(model.deviations(fitted[None]))[0])
 
 
 def _without_new_typos(model: RowModel, deviations: Floats, before: Belief) -> Belief:

@@ -2,11 +2,10 @@
 
     z_j = mean_j + loadings_j . factors + noise_j,    factors ~ Normal(prior mean, I)
 
-The prior mean is 0, or else follows from which columns have values: people rate the films that they chose to see. A
-row's values enter only through their *sums*, loadings' (z - mean) / noise.
+The prior mean is 0, or else follows from which columns have values: people rate the films that they chose to see.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,10 +37,6 @@ class Selection:
         count = known.sum(1, keepdims=True).astype(float)
         pulled = known[:, used] @ self.pulls[used].astype(float) * self.weight(count)
         return np.asarray((pulled @ self.axes + self.intercept) * (count > 0))
-
-    def leading(self, rank: int) -> Self:
-        """For the first factors alone."""
-        return replace(self, axes=self.axes[:, :rank], intercept=self.intercept[:rank])
 
 
 class Belief(NamedTuple):
@@ -96,7 +91,13 @@ class RowModel:
 
     def given(self, deviations: Floats) -> Belief:
         """The posterior of rows, from their `deviations` (n, columns)."""
-        return self.belief(~np.isnan(deviations), self.sums(deviations))
+        known = ~np.isnan(deviations)
+        used = known.any(0)
+        loadings = self.loadings[used].astype(float)
+        precision = (loadings.T * (known[:, used] / self.noise[used])[:, None]) @ loadings
+        covariance = np.linalg.inv(precision + np.eye(loadings.shape[1]))
+        information = np.nan_to_num(deviations[:, used]) / self.noise[used] @ loadings + self._prior_mean(known)
+        return Belief((covariance @ information[..., None])[..., 0], covariance)
 
     def surprise(self, deviations: Floats, belief: Belief) -> Floats:
         """(n, columns): how many standard deviations each value lies from what its row's others imply; 0 at gaps."""
@@ -107,19 +108,6 @@ class RowModel:
         surprise = np.zeros(deviations.shape)
         surprise[:, used] = np.nan_to_num(np.abs(residuals)) / np.sqrt(np.maximum(variance, 1e-9 * self.noise[used]))
         return surprise
-
-    def sums(self, deviations: Floats) -> Floats:
-        """(n, rank): all that the factors need to know of the `deviations` (n, columns)."""
-        used = ~np.isnan(deviations).all(0)
-        return np.asarray(np.nan_to_num(deviations[:, used]) / self.noise[used] @ self.loadings[used])
-
-    def belief(self, known: Flags, sums: Floats) -> Belief:
-        """The posterior of rows that have these `sums` over their `known` cells (n, columns)."""
-        used = known.any(0)
-        loadings = self.loadings[used].astype(float)
-        precision = (loadings.T * (known[:, used] / self.noise[used])[:, None]) @ loadings
-        covariance = np.linalg.inv(precision + np.eye(loadings.shape[1]))
-        return Belief((covariance @ (sums + self._prior_mean(known))[..., None])[..., 0], covariance)
 
     def expected(self, belief: Belief) -> Floats:
         """(n, columns): the mean of each deviation."""
@@ -133,13 +121,6 @@ class RowModel:
     def ranges(self, mean: Floats, sd: Floats) -> Floats:
         """Estimate, low and high (3, n, columns) in the table's units, from the deviations' `mean` and `sd`."""
         return self.scale.inverse(self.mean + np.array([mean, mean - self.below * sd, mean + self.above * sd]))
-
-    def leading(self, rank: int) -> Self:
-        """With its strongest factors alone. What the others explained becomes noise."""
-        weak = self.loadings[:, rank:]
-        selection = self.selection and self.selection.leading(rank)
-        noise = self.noise + np.einsum("jk,jk->j", weak, weak)
-        return replace(self, loadings=self.loadings[:, :rank], noise=noise, selection=selection)
 
     def _prior_mean(self, known: Flags) -> Floats:
         return self.selection.prior_mean(known) if self.selection else np.zeros((len(known), self.loadings.shape[1]))

@@ -25,9 +25,9 @@ def top(model: Model, rows: ArrayLike, n: int) -> Indices:
     return best
 
 
-def top_folded_in(model: Model, values: ArrayLike, n: int, rows: ArrayLike | None = None) -> Indices:
-    """As `top`, for the new or edited rows that `Model.fold_in` takes. A row with no values gets the best-liked."""
-    _, scores = model.fold_in_with_scores(values, rows)
+def top_folded_in(model: Model, values: ArrayLike, n: int) -> Indices:
+    """As `top`, for new rows with these `values` (rows, columns). A row with no values gets the best-liked."""
+    _, scores = model.fold_in_with_scores(values)
     columns = model.structure.columns
     for line in np.flatnonzero(np.isnan(np.asarray(values, float)[:, columns.fitted]).all(1)):
         # Nothing points to a taste, so a column must be liked by many.

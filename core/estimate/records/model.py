@@ -168,12 +168,8 @@ class RecordsModel(Model):
 
     def _settled_row(self, row: int) -> SettledRow:
         settled = super()._settled_row(row)
-        if settled.sums is not None:
-            return settled
-        known = np.flatnonzero(settled.is_known)
         in_all_layers = np.count_nonzero(self.inventory.cells[:, 0] == row)
-        share = min((len(known) + 1) / (in_all_layers + 1), 1)
-        return replace(settled, stand_ins=self.best(row, known).values, share=share)
+        return replace(settled, share=min((int(settled.is_known.sum()) + 1) / (int(in_all_layers) + 1), 1))
 
     def gap_limits(self, rows: Indices, columns: Indices) -> Floats:
         """With the limits that the records state."""

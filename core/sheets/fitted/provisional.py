@@ -101,11 +101,9 @@ class ProvisionalEstimates(Estimates):
         code = int(locate([row], self.row_ids)[0])
         key = self.key, self.fitted.view.layer, code, values.tobytes()
         if (found := _folded_rows.get(key)) is None:
-            before = None
-            if self.model.row_sums is None:
-                old = self._numbers(self.fitted, [row])
-                before = np.full((1, len(values)), np.nan)
-                before[0, locate(old["column"], self.column_ids)] = old["value"]
+            old = self._numbers(self.fitted, [row])
+            before = np.full((1, len(values)), np.nan)
+            before[0, locate(old["column"], self.column_ids)] = old["value"]
             found = _folded_rows[key] = self.model.fold_in(values[None], [code], before)
         return found
 
