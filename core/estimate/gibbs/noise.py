@@ -2,10 +2,10 @@
 
     precision_ij = overall * row_i * column_j * weight_ij
 
-The row and column factors have gamma priors. For ratings, and for a confirmed value, the weight is 1. Other weights are
-gamma too, which makes the noise Student-t. Where many values sit on a floor, as zeros do among counts, each is
-censored: a latent value at or below the floor is drawn in its place (Chib 1992, "Bayes inference in the Tobit censored
-regression model").
+The row and column factors have gamma priors. The weight is 1 for ratings, for a confirmed value, and in a line that
+mostly repeats one value. Other weights are gamma too, which makes the noise Student-t. Where many values sit on a
+floor, as zeros do among counts, each is censored: a latent value at or below the floor is drawn in its place (Chib
+1992, "Bayes inference in the Tobit censored regression model").
 """
 
 import numpy as np
@@ -21,6 +21,7 @@ _DEGREES_OF_FREEDOM = 4
 _PRIOR_COUNTS = (4, 4)
 _PRIOR_COUNTS_FOR_RATINGS = (30, 100)
 _PRIOR_COUNT_FOR_RANGES = 6
+_FEWEST_REPEATS = 10
 _LEAST_VARIANCE = 1e-6  # Of the values' own. Single precision can resolve no less.
 
 
@@ -31,6 +32,7 @@ class Noise:
         self._training = training
         self.sides = pattern.sides
         self._censored = np.flatnonzero(training.cells.values <= training.censored_at)
+        self._unweighted = training.confirmed if training.is_rating else _unweighted(training)
         self.values = training.cells.values.astype(np.float32)
         self.overall_precision = 1.3
         self.line_precisions = [np.ones(length, np.float32) for length in training.cells.shape]
@@ -88,10 +90,26 @@ class Noise:
         self._set_weights(chi_squares / (_DEGREES_OF_FREEDOM + precision * residuals**2))
 
     def _set_weights(self, weights: Singles) -> None:
-        weights[self._training.confirmed] = 1
+        weights[self._unweighted] = 1
         weights[self._hidden] = 0
         self.weights = weights
         self._arranged: dict[int, tuple[Singles, Singles]] = {}
+
+
+def _unweighted(training: TrainingSet) -> Indices:
+    """The confirmed cells, and those of each line in which most values are the same, as in a column of yes and no.
+
+    Heavy tails would take such a line's other values for outliers, and its noise would shrink without end (Fernández
+    and Steel 1999, "Multivariate Student-t regression models: pitfalls and inference").
+    """
+    cells = training.cells
+    above_least = (cells.values - cells.values.min()).astype(np.float32)
+    is_chosen = np.zeros(len(cells), bool)
+    is_chosen[training.confirmed] = True
+    for lines in (cells.rows, cells.columns):
+        is_repeat = (above_least == lines.median(above_least)[lines.index]) & (cells.values > training.censored_at)
+        is_chosen |= (lines.sum(is_repeat) > np.maximum(lines.count / 2, _FEWEST_REPEATS))[lines.index]
+    return np.flatnonzero(is_chosen)
 
 
 def _normal_below(limit: float, means: Singles, sd: Singles, random: Generator) -> Singles:

@@ -7,7 +7,9 @@ import torch
 from bench import ratings_generated
 from bench.ratings import split
 from core import fit
+from core.estimate import Settings, estimate
 from core.estimate.numerics.runtime import allowing_threads
+from core.library.reading.inputs import read_table
 
 
 @pytest.fixture
@@ -77,3 +79,16 @@ def test_the_numbers_are_the_same_on_any_number_of_threads(kind, as_if_large):
             prediction = predicted(cells, effort=2)
         found.append(np.array([prediction.values, prediction.low, prediction.high]).tobytes())
     assert found[0] == found[1] == found[2]
+
+
+def test_columns_of_yes_and_no_do_not_shrink_the_noise_without_end():
+    random = np.random.default_rng(0)
+    levels = random.integers(0, 20, (1500, 3))
+    amounts = random.normal(size=20)[levels].sum(1) + random.normal(0, 0.3, 1500)
+    truth = np.column_stack([amounts, np.eye(20)[levels].reshape(1500, -1)])
+    hidden = random.random(truth.shape) < 0.1
+    observations = read_table(np.where(hidden, np.nan, truth), None, None)
+    found = estimate(observations, Settings(), sparse=True).predict(
+        observations.rows.codes, observations.columns.codes[0]
+    )
+    assert np.nanmean(np.abs(found.values - amounts)) < 0.65 * amounts.std()
