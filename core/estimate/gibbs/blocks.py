@@ -12,7 +12,7 @@ from ..numerics.products import Adjacency, sampled_products
 
 _CELLS_AT_ONCE = 270_000
 _CELLS_FOR_A_LINE = 16  # A line's own arithmetic costs as much as this many cells.
-_NUMBERS_IN_A_TILE = 160_000
+_NUMBERS_IN_A_TILE = 100_000
 _SHORTEST_RUN = 24  # On average. Shorter ones cost more than the cache saves.
 
 
