@@ -70,13 +70,18 @@ class Fit:
         """Differs whenever the page would look different, progress aside."""
         return "running" if self.running else self.estimates.key[:12] if self.estimates else "failed"
 
+    @property
+    def _doubting(self) -> Estimates | None:
+        """What to ask for suspects. While a fit runs, only provisional estimates know which have been corrected."""
+        return self.provisional if self.running else self.estimates
+
     def suspects(self) -> dict[Key, float]:
-        """Empty while a fit runs: the doubted value may have been corrected already."""
-        return self.estimates.suspects() if self.estimates and not self.running else {}
+        """The values that look like typos, with what the rest implies there."""
+        return self._doubting.suspects() if self._doubting else {}
 
     def doubted_lines(self, table: Table) -> dict[int, tuple[Line, float]]:
         """The same for single lines of the records."""
-        return self.estimates.doubted_lines(table) if self.estimates and not self.running else {}
+        return self._doubting.doubted_lines(table) if self._doubting else {}
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,63 @@ def test_no_provisional_estimate_passes_a_limit(pay):
     assert block.estimated.high[0, places[1]] == values[1] + 500
 
 
+def test_an_earlier_estimate_gives_way_to_a_new_limit(pay):
+    first, second, *_ = pay.columns(0, are_gaps=True)
+    places = [pay.fitted.columns.labels.index(label) for label in (first, second)]
+    before = pay.block().estimated.values
+    pay.desk.type("School AAA", first, "<20k")
+    pay.desk.type("School AAA", second, f"<{before[0, places[1]] + 500:.0f}")
+    found = pay.block().estimated
+    assert found.high[0, places[1]] == round(before[0, places[1]] + 500)
+    before[0, places[0]] = np.nan
+    np.testing.assert_array_equal(found.values, before)
+
+
+def test_a_suspect_stands_until_it_is_corrected(new_desk):
+    desk = new_desk(csv_of(generated(30, 12, known=0.5)))
+    desk.type("School AAC", "Major AAA", "520000")
+    pay = Meanwhile(desk)
+    earlier = sheets.Estimates.shown_in(pay.fitted, pay.model)
+
+    def notes():
+        return " ".join(sheets.report(desk.table, earlier, pay.block().estimates).notes)
+
+    desk.type("School AAD", "Major AAA", "61000")
+    assert list(pay.block().estimates.suspects()) == [(desk.id("School AAC"), desk.id("Major AAA"))]
+    assert "520,000 at School AAC" in notes()
+    desk.type("School AAC", "Major AAA", "52000")
+    assert pay.block().estimates.suspects() == {}
+    assert "Far from" not in notes()
+    np.testing.assert_allclose(np.nanmean(pay.block().estimated.values[2]), np.nanmean(pay.block().measured[2]), 0.3)
+
+
+def test_a_wild_answer_stands_until_its_row_goes(new_desk):
+    random = np.random.default_rng(0)
+    lines = [
+        f"Job {'ABCDEFGH'[job]},L{level},{50 + 6 * job + 9 * level + random.normal():.1f}"
+        for job, level, _ in np.ndindex(8, 4, 5)
+    ]
+    roles = {"layout": "long", "row_labels": "job", "column_labels": "level", "values": "pay"}
+    jobs = Meanwhile(new_desk("\n".join(["job,level,pay", *lines, "Job B,L1,650"]), **roles))
+
+    def doubted():
+        return [line.entry.value for line, _ in jobs.block().estimates.doubted_lines(jobs.desk.table).values()]
+
+    jobs.desk.edit("delete", side="rows", ids=[jobs.desk.id("Job A")])
+    assert doubted() == [650]
+    jobs.desk.edit("delete", side="rows", ids=[jobs.desk.id("Job B")])
+    assert doubted() == []
+
+
+def test_a_row_that_was_just_left_out_is_not_ranked(pay):
+    row = pay.desk.id("School AAC")
+    pay.desk.edit("mark_lines", side="rows", ids=[row], left_out=True)
+    estimates = pay.block().estimates
+    insights = estimates.insights(pay.fitted, sheets.Task.of(pay.fitted))
+    answer = sheets.ranked(pay.desk.table, estimates, {"rank": "row", "of": str(row)}, insights=insights)
+    assert "is not ranked" in answer.sentence
+
+
 def test_a_sum_says_that_it_is_provisional_and_gives_no_range(pay):
     pay.desk.type("School AAA", "Major AAA", "61000")
     found = sheets.summed(pay.block(), [])

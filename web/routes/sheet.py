@@ -29,7 +29,7 @@ def _live_parts(fit: jobs.Fit, news: storage.News) -> dict[str, Any]:
         "fit": fit,
         "grid": grid,
         "state": state,
-        "report": fit.estimates and sheets.report(table, fit.estimates),
+        "report": fit.estimates and sheets.report(table, fit.estimates, fit.provisional),
         "notices": news.overwritten,
         "resized": request.args.get("axes") != state["axes"],
     }

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...caching import SharedLRU
 from ...estimate import Model, Prediction
 from ...estimate.numerics.arrays import Flags, Floats
-from ...formats import limit_of
+from ...formats import Line, limit_of
 from ..axis import Indices, locate
 from ..table import Key, Table
 from ..view import View
@@ -19,6 +19,7 @@ from .estimates import Estimates
 _MOST_ROWS = 100  # With more edited rows than this in one request, or more cells in them, none is folded in.
 _MOST_CELLS = 500_000
 _CACHED_CELLS = 1_000_000
+_NO_LIMIT = -np.inf, np.inf
 _folded_rows: SharedLRU[Hashable, Prediction] = SharedLRU(_CACHED_CELLS, lambda found: found.values.size)
 
 
@@ -44,7 +45,7 @@ class ProvisionalEstimates(Estimates):
 
     def at(self, rows: Sequence[int], columns: Sequence[int], is_best: bool = False) -> Prediction:
         """The earlier fit's estimates, wherever there is no provisional one."""
-        earlier = super().at(rows, columns, is_best)
+        earlier = self._under_new_limits(super().at(rows, columns, is_best), rows, columns)
         folded = self._folded_in(rows, columns)
         is_new = ~np.isnan(folded.values)
         return Prediction(**{name: np.where(is_new, new, getattr(earlier, name)) for name, new in vars(folded).items()})
@@ -54,8 +55,17 @@ class ProvisionalEstimates(Estimates):
         return ~np.isnan(self._folded_in(rows, columns).values)
 
     def suspects(self) -> dict[Key, float]:
-        """None: the doubted value may have been corrected already."""
-        return {}
+        """Those of the earlier fit that have been neither corrected nor confirmed since."""
+        if not (doubted := super().suspects()):
+            return {}
+        old, new = (table.entries_at(doubted) for table in (self.fitted, self.table))
+        return {key: implied for key, implied in doubted.items() if old[key] == new[key]}
+
+    def doubted_lines(self, table: Table) -> dict[int, tuple[Line, float]]:
+        """The same for single lines of the records."""
+        doubted = super().doubted_lines(self.fitted)
+        lines = table.lines_by_id(doubted)
+        return {key: (line, implied) for key, (line, implied) in doubted.items() if lines.get(key) == line}
 
     def edited(self, rows: Sequence[int]) -> dict[int, Floats]:
         """By id, the values of those of the rows that were edited, in the model's columns, with NaN for gaps."""
@@ -93,7 +103,7 @@ class ProvisionalEstimates(Estimates):
                     found = self._fold_in(row, edited[row])
                     numbers[:, place, seen] = np.array([found.values, found.low, found.high])[:, 0, codes[seen]]
                     reason[place, seen] = found.reason[0, codes[seen]]
-            self._keep_to_limits(numbers, rows, columns)
+            _keep_within(numbers, _limit_ends(self.table, rows, columns))  # Folding in knows of no limits.
         return Prediction(numbers[0], numbers[1], numbers[2], reason)
 
     def _fold_in(self, row: int, values: Floats) -> Prediction:
@@ -107,18 +117,32 @@ class ProvisionalEstimates(Estimates):
             found = _folded_rows[key] = self.model.fold_in(values[None], [code], before)
         return found
 
-    def _keep_to_limits(self, numbers: Floats, rows: Sequence[int], columns: Sequence[int]) -> None:
-        """Folding in knows of no limits. So an estimate past its cell's is dropped, and a range is cut there."""
-        table = self.table
-        ends = np.tile(table.withheld.ends if table.withheld else (-np.inf, np.inf), (len(rows), len(columns), 1))
-        i = locate([row for row, _ in table.limits], rows)
-        j = locate([column for _, column in table.limits], columns)
-        limits = list(table.limits.values())
-        for place in np.flatnonzero((i >= 0) & (j >= 0)):
-            if limit := limit_of(limits[place]):
-                ends[i[place], j[place]] = limit.ends
-        numbers[:, (numbers[0] <= ends[..., 0]) | (numbers[0] >= ends[..., 1])] = np.nan
-        np.clip(numbers, ends[..., 0], ends[..., 1], out=numbers)
+    def _under_new_limits(self, earlier: Prediction, rows: Sequence[int], columns: Sequence[int]) -> Prediction:
+        """The earlier estimates, kept to the limits that were set after their fit."""
+        if (self.table.limits, self.table.withheld) == (self.fitted.limits, self.fitted.withheld):
+            return earlier
+        old, new = (_limit_ends(table, rows, columns) for table in (self.fitted, self.table))
+        numbers = np.array([earlier.values, earlier.low, earlier.high])
+        _keep_within(numbers, np.where(old == new, _NO_LIMIT, new))
+        return Prediction(numbers[0], numbers[1], numbers[2], earlier.reason)
+
+
+def _limit_ends(table: Table, rows: Sequence[int], columns: Sequence[int]) -> Floats:
+    """(rows, columns, 2): the least and the most that each gap may be."""
+    ends = np.tile(table.withheld.ends if table.withheld else _NO_LIMIT, (len(rows), len(columns), 1))
+    i = locate([row for row, _ in table.limits], rows)
+    j = locate([column for _, column in table.limits], columns)
+    limits = list(table.limits.values())
+    for place in np.flatnonzero((i >= 0) & (j >= 0)):
+        if limit := limit_of(limits[place]):
+            ends[i[place], j[place]] = limit.ends
+    return ends
+
+
+def _keep_within(numbers: Floats, ends: Floats) -> None:
+    """`numbers` are estimates, lows and highs. An estimate past an end is dropped, and a range is cut there."""
+    numbers[:, (numbers[0] <= ends[..., 0]) | (numbers[0] >= ends[..., 1])] = np.nan
+    np.clip(numbers, ends[..., 0], ends[..., 1], out=numbers)
 
 
 def _differing_rows(old: NDArray[Any], new: NDArray[Any]) -> Indices:

@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 from threading import Condition
 
@@ -33,11 +34,18 @@ class Report:
         return [" ".join(filter(None, [self.count, self.accuracy, self.comparison])), *self.notes]
 
 
-@cached(LRUCache(400), key=lambda table, estimates: (weakref.ref(table), estimates.key), condition=Condition())
-def report(table: Table, estimates: Estimates) -> Report:
-    """Sum up a table's estimates. It is cached, since every window of a table that is scrolled to asks again."""
+def _report_key(table: Table, estimates: Estimates, provisional: Estimates | None = None) -> Hashable:
+    return weakref.ref(table), estimates.key, provisional is None
+
+
+@cached(LRUCache(400), key=_report_key, condition=Condition())
+def report(table: Table, estimates: Estimates, provisional: Estimates | None = None) -> Report:
+    """Sum up a table's estimates. It is cached, since every window of a table that is scrolled to asks again.
+
+    If they are of an earlier state, `provisional` tells which of their suspects still stand.
+    """
     cells = math.prod(len(table.axis(side)) - len(table.spare(side)) for side in SIDES)
-    warnings = [*_unread_text(table), *_suspects(table, estimates), *_left_out(table), *_limits(table)]
+    warnings = [*_unread_text(table), *_suspects(table, provisional or estimates), *_left_out(table), *_limits(table)]
     if not len(table.whole.numbers) and table.hidden_below:
         return Report("No figures yet.", "", "", _combining(table))
     if not len(table.whole.numbers) and table.records:

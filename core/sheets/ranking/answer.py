@@ -72,10 +72,10 @@ def ranked(
         answer = _overall(question, estimates, insights, among, places)
     elif question.line not in table.axis(question.side):
         return Answer(question, f"Select a cell, or choose one {noun.one} from the list.")
+    elif not _is_ranked(question, estimates, code):
+        return Answer(question, f"This {question.side[:-1]} is not ranked. It is a total, or is left out of the fit.")
     elif isinstance(estimates, ProvisionalEstimates):
         answer = _meanwhile(question, estimates, insights, among, places)
-    elif code < 0 or estimates.model.structure.lines(question.side).totals[code]:
-        return Answer(question, f"This {question.side[:-1]} is not ranked. It is a total, or is left out of the fit.")
     elif question.kind == "similar":
         answer = _similar(question, estimates, insights, code, places)
     else:
@@ -84,6 +84,15 @@ def ranked(
         narrowed = f"Among the {len(found):,} of {len(table.axis(question.listed)):,} that {_filters(question, query)}."
         return replace(answer, explanation=f"{narrowed} {answer.explanation}".strip())
     return answer
+
+
+def _is_ranked(question: Question, estimates: Estimates, code: int) -> bool:
+    """Neither a total nor left out. Only provisional estimates can rank a line that their fit has not seen."""
+    if question.line in question.table.settings.left_out:
+        return False
+    if code < 0:
+        return isinstance(estimates, ProvisionalEstimates)
+    return not estimates.model.structure.lines(question.side).totals[code]
 
 
 def _filters(question: Question, query: Mapping[str, str]) -> str:

@@ -6,7 +6,7 @@ import { fetchCellsNow } from "../sheet/live.js";
 import { hint } from "../sheet/notices.js";
 import { change } from "../sheet/undo.js";
 import { clear } from "./commands.js";
-import { isEstimate } from "./draft.js";
+import { isEstimate, isProvisional } from "./draft.js";
 import { cancel, editor, isEditing, refuse } from "./editor.js";
 import { isCurrent, saved } from "./saved.js";
 import { activeName, activePlace, hasSelection, range, select } from "./selection.js";
@@ -41,11 +41,15 @@ function safeText({ text }) {
 function copy(event) {
   event.preventDefault();
   if (!hasSelection()) return false;
-  const lines = selectedCells();
-  if (!lines) {
+  const selected = selectedCells();
+  if (!selected) {
     hint("Those cells could not be copied: they are too many, or the server is out of reach. Export takes any number.");
     return false;
   }
+  // Outside the page, nothing would tell a provisional estimate from a settled one.
+  const lines = selected.map((line) => line.map((cell) => (isProvisional(cell) ? { text: "" } : cell)));
+  if (selected.some((line) => line.some(isProvisional)))
+    hint("Provisional estimates were copied as gaps. Copy again when the fit is done.");
   const table = element("table");
   for (const line of lines) {
     const row = table.insertRow();

@@ -16,6 +16,7 @@ export const forgetInverse = (editId) => inverses.delete(editId);
 
 /** Whether its text is an estimate. A limit has one too, but its text is what was written. */
 export const isEstimate = (cell) => Boolean(cell.estimate) && cell.kind !== "limit";
+export const isProvisional = (cell) => isEstimate(cell) && Boolean(cell.isProvisional);
 export const isEntered = (cell) => cell.text !== "" && !isEstimate(cell);
 
 export class Draft {

@@ -161,6 +161,13 @@ export function reveal(place) {
   scroller.scrollTo(scroll.columns, scroll.rows);
 }
 
+/** After the scroller has lost height, as to a new note: show the place again if that is what hid it. */
+export function keepInView(place, earlierHeight) {
+  const { start, size } = boxOf(place).rows;
+  const bottom = start + size - scroller.scrollTop;
+  if (bottom > scroller.clientHeight && bottom <= earlierHeight + 1) reveal({ rows: place.rows, columns: -1 });
+}
+
 /** The positions in view, widened by `margin` screens on each side. */
 export function inView(margin = 0) {
   const sizes = measure();
@@ -177,4 +184,13 @@ export function savedInView(margin) {
   const spans = inView(margin);
   const isSaved = (id) => savedLabel(id) !== undefined;
   return bySide((side) => ids(side).slice(spans[side].start, spans[side].end).filter(isSaved));
+}
+
+/** Of the lines in view that this page has added, the positions that they will have on the server. */
+export function addedInView(side, margin) {
+  const { start, end } = inView(margin)[side];
+  const added = ids(side)
+    .slice(start, end)
+    .filter((id) => savedLabel(id) === undefined);
+  return added.map((id) => draft.ids[side].indexOf(id));
 }

@@ -1,6 +1,6 @@
 // The bar under the grid, in which the server describes the selected cell, or sums up several.
 
-import { isEstimate } from "../grid/draft.js";
+import { isEstimate, isProvisional } from "../grid/draft.js";
 import { MOST_RUNS, queryFor } from "../grid/saved.js";
 import { activeIds, activeName, hasSelection, selectedIds } from "../grid/selection.js";
 import { contentAt, draft, filters } from "../grid/view.js";
@@ -32,6 +32,7 @@ function describeLocally() {
     const cell = contentAt(activeIds());
     line.append(element("strong", { textContent: activeName() }));
     if (cell.text && cell.kind !== "label") line.append(`: ${isEstimate(cell) ? "about " : ""}${cell.text}`);
+    if (isProvisional(cell)) line.append(" (provisional)");
   } else line.append("No cell is selected.");
   $("#selection").replaceChildren(line);
 }

@@ -1,8 +1,8 @@
 // Keeps the saved table current: after a save, on a scroll or a filter, and by polling for colleagues' edits.
 
 import { isCurrent, isOfThisView, isOlder, queryFor, saved, stateOf, takeCells, takeState } from "../grid/saved.js";
-import { savedInView, scroller } from "../grid/view.js";
-import { $, emit, on, pinned, urls, viewQuery } from "../page.js";
+import { addedInView, savedInView, scroller } from "../grid/view.js";
+import { $, bySide, emit, on, pinned, urls, viewQuery } from "../page.js";
 import { lastRevisionSeen, sender } from "./author.js";
 import { isInTrouble, setTrouble } from "./notices.js";
 import { failure, oneAtATime, send } from "./requests.js";
@@ -24,13 +24,19 @@ export const refresh = oneAtATime(async () => {
   const shown = { since: missedSince ?? saved.revision, fit: coversView() ? saved.fit : "", axes };
   const answer = await send(source, "GET", urls.live, {
     target: "#progress",
-    values: { ...shown, ...(saved.isWhole ? {} : queryFor(savedInView(0.6))), page: sender().page },
+    values: { ...shown, ...(saved.isWhole ? {} : queryForView()), page: sender().page },
   });
   if (answer.ok) missedSince = undefined;
   setTrouble("loading", answer.ok ? "" : `This page may be out of date. ${failure(answer)}`);
   if (saved.axes !== axes) fillView(); // The positions that it asked for were other lines'.
   if (!pinned || !answer.ok || saved.fit === "running") timer = setTimeout(refresh, pause());
 });
+
+/** With the lines that were just added, which would otherwise show as not loaded until a second answer. */
+function queryForView() {
+  const runs = queryFor(savedInView(0.6));
+  return bySide((side) => [runs[side], ...addedInView(side, 0.6)].join());
+}
 
 function pause() {
   if (document.hidden) return 10_000;

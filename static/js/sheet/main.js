@@ -14,7 +14,7 @@ import { turnKeys } from "../grid/keys.js";
 import { saved, stateOf, takeState } from "../grid/saved.js";
 import * as selection from "../grid/selection.js";
 import { placeHandle } from "../grid/touch.js";
-import { draft, filtersChanged, play, replay, reveal, scroller, sizeGrid } from "../grid/view.js";
+import { draft, filtersChanged, keepInView, play, replay, reveal, scroller, sizeGrid } from "../grid/view.js";
 import { noteVisit } from "../home/recent.js";
 import { $, canEdit, on, pinned, storageKey, urls } from "../page.js";
 import { startTabs } from "../tabs/tabs.js";
@@ -129,7 +129,10 @@ $("#filters").addEventListener("input", filtersChanged);
 $("#filters").addEventListener("submit", (event) => event.preventDefault());
 scroller.addEventListener("scroll", () => (needsDrawing() ? draw() : placeHandle()), { passive: true });
 let width = scroller.clientWidth; // The labels' room follows it.
+let height = scroller.clientHeight;
 new ResizeObserver(() => {
+  if (selection.hasSelection()) keepInView(selection.activePlace(), height);
+  height = scroller.clientHeight;
   haveCellsChanged ||= width !== scroller.clientWidth;
   width = scroller.clientWidth;
   drawSoon();
