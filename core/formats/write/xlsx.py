@@ -9,9 +9,9 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 from itertools import count
 from typing import Any
-from xml.sax.saxutils import escape
 
 import msgspec
 import numpy as np
@@ -125,7 +125,7 @@ class Package:
 
     def _texts_xml(self) -> bytes:
         texts = (_UNWRITABLE.sub(lambda sign: f"_x{ord(sign[0]):04X}_", text[:_LONGEST_TEXT]) for text in self._texts)
-        return "".join(f'<si><t xml:space="preserve">{escape(text)}</t></si>' for text in texts).encode()
+        return "".join(f'<si><t xml:space="preserve">{escape(text, quote=False)}</t></si>' for text in texts).encode()
 
 
 def _within(xml: bytes, start: bytes, pieces: Iterable[bytes], end: bytes) -> Iterator[bytes]:
