@@ -10,16 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..numerics.arrays import Floats, Indices, column_extremes
-from ..numerics.triplets import Grouping, Triplets
+from ..numerics.arrays import Floats, Indices
+from ..numerics.triplets import Triplets
 from ..structure.blocks import connected_blocks
+from .known_errors import FARTHEST, Features, KnownErrors
 from .members.interpolation import Interpolator
 from .members.roster import FIRST_SLOT, SLOT_NAMES
-from .stacking import Blend, MemberStack, StackingWeights, fit_weights
+from .stacking import Blend, MemberStack, fit_weights
 
-_FARTHEST = 30  # Nothing counts as further than this from the blend.
 _NEVER = -50  # The log prior share of a candidate that is not there.
-_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _OPTIONAL_MEMBERS = (
     "covariance",
     "second covariance",
@@ -33,8 +32,6 @@ _OPTIONAL_MEMBERS = (
 )
 # The least shrunken covariances, whose leave-one-out errors flatter them most.
 _OVERFITTED_SLOTS = [FIRST_SLOT["covariance"] + 3, FIRST_SLOT["second covariance"] + 2]
-
-Features = dict[str, Any]  # Each is one number for the table, or (gaps,).
 
 
 class NetworkInput(NamedTuple):
@@ -67,7 +64,7 @@ class FeatureBuilder:
         self.stack = stack
         self._weights = learned("stacking weights", lambda: fit_weights(stack))
         self._unit = np.broadcast_to(stack.unit, stack.anchor.shape)
-        self._errors = errors = _KnownErrors(stack, self._weights)
+        self._errors = errors = KnownErrors(stack, self._weights)
         self._column_values = learned("column values", lambda: _ColumnValues(errors.cells, errors.column_extremes))
         self._blocks = None if stack.members.first.is_new else connected_blocks(errors.cells)
         self._of_table = learned("table's features", lambda: errors.describe_table() | _describe_members(stack))
@@ -96,11 +93,11 @@ class FeatureBuilder:
         held = (np.vstack([errors.column_extremes.take(columns, 1), nearest]) - estimate) / blend.scale
 
         candidates = np.zeros((len(SLOT_NAMES) + len(held), len(rows)), offsets.dtype)
-        candidates[stack.slots] = distances = ((offsets - blend.offset) / blend.scale).clip(-_FARTHEST, _FARTHEST)
-        candidates[len(SLOT_NAMES) :] = held.clip(-_FARTHEST, _FARTHEST)
+        candidates[stack.slots] = distances = ((offsets - blend.offset) / blend.scale).clip(-FARTHEST, FARTHEST)
+        candidates[len(SLOT_NAMES) :] = held.clip(-FARTHEST, FARTHEST)
         log_prior = np.full_like(candidates, _NEVER)
         log_prior[stack.slots] = np.log(blend.shares + 0.03)
-        log_prior[len(SLOT_NAMES) :] = np.where(np.abs(held) < _FARTHEST, -6, _NEVER)
+        log_prior[len(SLOT_NAMES) :] = np.where(np.abs(held) < FARTHEST, -6, _NEVER)
         log_prior[-2:] += np.log(repeats)
 
         of_slots = {
@@ -174,69 +171,6 @@ def _slot_feature_names(groups: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"{slot}: {name}" for name in groups for slot in SLOT_NAMES)
 
 
-class _KnownErrors:
-    """The blend's leave-one-out residuals, and each prediction's *excess*: its absolute error less the blend's."""
-
-    def __init__(self, stack: MemberStack, weights: StackingWeights) -> None:
-        members = stack.members
-        learned = members.first.learned
-        self.values = members.matrix.values / stack.unit
-        offset, self._scale = weights.blend_known(stack)
-        self.cells = cells = Triplets.from_dense(self.values)
-        self.column_extremes = learned("extremes in units", lambda: column_extremes(self.values))
-        self.typical_scale = learned("typical scale", lambda: np.exp(np.log(self._scale).mean()))
-        self._known_residuals = residuals = np.clip((stack.targets - offset) / self._scale, -_FARTHEST, _FARTHEST)
-        self.residuals = np.zeros(self.values.shape)
-        self.residuals.put(stack.known, residuals)
-        errors = np.minimum(np.abs(residuals), 8)
-        self._mean_error = learned("mean error", errors.mean)
-
-        excess = stack.offsets.reshape(len(stack.slots), -1).take(stack.known, 1)
-        excess -= stack.targets.astype(excess.dtype)
-        np.abs(excess, out=excess)
-        excess /= 3 * self._scale
-        excess -= (np.abs(residuals) / 3).astype(excess.dtype)
-        np.tanh(excess, out=excess)
-        overall = learned("excess errors", lambda: excess.mean(1))
-        excess -= overall[:, None]
-        self.excess_in_table = np.arcsinh(10 * overall)
-        self.excess_by_row = 3 * _shrunk_means(cells.rows, excess)
-        self.excess_by_column = learned("excess by column", lambda: 3 * _shrunk_means(cells.columns, excess))
-
-        at_least, at_largest = cells.values == self.column_extremes.take(cells.columns.index, 1)
-        by_cell = {
-            "error": errors - self._mean_error,
-            "bias": np.tanh(residuals / 2),
-            "at least": at_least,
-            "at largest": at_largest,
-        }
-        quantities = np.array(list(by_cell.values()))
-        self.by_row = dict(zip(by_cell, _shrunk_means(cells.rows, quantities), strict=True))
-        by_column = learned("errors by column", lambda: _shrunk_means(cells.columns, quantities))
-        self.by_column = dict(zip(by_cell, by_column, strict=True))
-
-    def describe_table(self) -> Features:
-        """Its size, and the shape of its errors."""
-        cells = self.cells
-        sizes: dict[str, Any] = {
-            "rows": cells.rows.length,
-            "columns": cells.columns.length,
-            "values": len(cells),
-            "values a row": cells.rows.count @ cells.rows.count / len(cells),
-            "values a column": cells.columns.count @ cells.columns.count / len(cells),
-        }
-        places = np.array(_QUANTILES) * (len(cells) - 1)
-        quantiles = np.interp(places, np.arange(len(cells)), np.sort(self._known_residuals))
-        return {
-            **{f"log {name}": np.log(size) / 2 - 1.5 for name, size in sizes.items()},
-            "few degrees of freedom": 3 / np.sqrt(max(len(cells) - sum(cells.shape), 0) + 1),
-            "density": 2 * len(cells) / self.values.size - 1,
-            **{f"residual quantile {share}": np.arcsinh(at) for share, at in zip(_QUANTILES, quantiles, strict=True)},
-            "log mean error": np.log(self._mean_error + 0.1),
-            "variation of scale": min(np.log(self._scale).std(), 3),
-        }
-
-
 class _ColumnValues:
     """The distinct values of each column. Where a column has few, a gap is likely to hold one of them."""
 
@@ -269,12 +203,6 @@ def _describe_held(distances: Floats, repeats: Indices, in_column: Floats) -> Fe
         **{f"distance to {name}": distance for name, distance in zip(names, squashed, strict=True)},
         **{f"share of {name}": share for name, share in zip(names[2:], shares, strict=True)},
     }
-
-
-def _shrunk_means(lines: Grouping, values: Floats) -> Floats:
-    """(quantities, lines) from (quantities, cells). No line is empty."""
-    sums = np.add.reduceat(values.take(lines.order, 1), lines.starts[:-1], 1)
-    return sums / (lines.count + 3).astype(values.dtype)
 
 
 def _describe_members(stack: MemberStack) -> Features:

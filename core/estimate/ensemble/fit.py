@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..dense.matrix import CellEstimates, Matrix
-from ..numerics.arrays import Floats, Indices, column_extremes, positive_sd
-from ..numerics.runtime import Progress, in_parallel, no_progress, stage
+from ..numerics.arrays import Floats, column_extremes, positive_sd
+from ..numerics.runtime import Progress, batches, in_parallel, no_progress, stage
 from ..numerics.triplets import Triplets
 from ..settings import Settings
 from ..structure.bounds import are_points
@@ -52,12 +52,15 @@ class KeptEnsemble:
         if is_empty.any():
             found[:, is_empty] = np.nanquantile(matrix.values, [0.5, 0.05, 0.95], 0)[:, None]
 
-        def estimate(rows: Indices) -> None:
+        with_values = np.flatnonzero(~is_empty)
+
+        def estimate(batch: slice) -> None:
+            rows = with_values[batch]
             members = self._members.fold_in(values[rows] / matrix.divisor)
             builder = FeatureBuilder(MemberStack.of(members, self._unit, no_progress))
             found[:, rows] = _estimate(builder, self._settings, no_progress)[:3]
 
-        in_parallel(estimate, _batches(np.flatnonzero(~is_empty), _NEW_CELLS_AT_ONCE // values.shape[1] + 1))
+        in_parallel(estimate, batches(len(with_values), _NEW_CELLS_AT_ONCE // values.shape[1] + 1))
         return matrix.divisor * found
 
 
@@ -116,8 +119,10 @@ def _refine(builder: FeatureBuilder, progress: Progress) -> Floats:
 
     point_masses = members.first.learned("point masses", lambda: _point_masses(members))
     is_on_points = members.first.learned("is on points", lambda: _is_on_points(matrix))
+    every_gap = np.flatnonzero(~matrix.known)
 
-    def refine(gaps: Indices) -> None:
+    def refine(batch: slice) -> None:
+        gaps = every_gap[batch]
         rows, columns = np.divmod(gaps, matrix.values.shape[1])
         inputs = builder.describe(rows, columns)
         weights = network.specialised(network.load_weights(inputs.feature_names), inputs.constants, inputs.varying)
@@ -136,12 +141,8 @@ def _refine(builder: FeatureBuilder, progress: Progress) -> Floats:
             median_error = _ERROR_OF_WIDTH * (high - low)
         found[:, gaps] = values, low, high, median_error
 
-    in_parallel(refine, _batches(np.flatnonzero(~matrix.known), _GAPS_AT_ONCE), progress)
+    in_parallel(refine, batches(len(every_gap), _GAPS_AT_ONCE), progress)
     return found.reshape(4, *matrix.values.shape)
-
-
-def _batches(indices: Indices, size: int) -> list[Indices]:
-    return [indices[start : start + size] for start in range(0, len(indices), size)]
 
 
 def _is_on_points(matrix: Matrix) -> bool:

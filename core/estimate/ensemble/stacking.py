@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..numerics.arrays import Floats, Indices
-from ..numerics.runtime import Progress
+from ..numerics.runtime import Progress, batches
 from .members.roster import FIRST_SLOT, SLOT_NAMES, Members
 
 _ROUNDS = 16
@@ -79,8 +79,8 @@ class StackingWeights(NamedTuple):
     def blend_known(self, stack: MemberStack) -> Floats:
         """The offset and the scale (2, known cells), worked out a batch at a time to spare memory."""
         found = []
-        for start in range(0, len(stack.known), _CELLS_AT_ONCE):
-            blend = self.blend(*stack.at(stack.known[start : start + _CELLS_AT_ONCE]))
+        for batch in batches(len(stack.known), _CELLS_AT_ONCE):
+            blend = self.blend(*stack.at(stack.known[batch]))
             found.append([blend.offset, blend.scale])
         return np.hstack(found)
 

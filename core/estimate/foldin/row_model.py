@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..numerics.arrays import NORMAL_REACH, Flags, Floats
+from ..numerics.runtime import batches
 from ..numerics.scale import Scale
 
 _DEGREES_OF_FREEDOM = 5  # How many values' worth of belief there is that a row is as noisy as any other.
@@ -67,8 +68,7 @@ class RowModel:
         """Estimate, low and high (3, n, columns) of new rows, from their `values` (n, columns). No bound is applied."""
         numbers = np.empty((3, *values.shape))
         size = max(_NUMBERS_AT_ONCE // max(self.loadings.size, 1), 1)
-        for start in range(0, len(values), size):
-            batch = slice(start, start + size)
+        for batch in batches(len(values), size):
             numbers[:, batch] = self.ranges(*self.predictive(self.deviations(values[batch])))
         return numbers
 

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..model import Model
 from ..numerics.arrays import Flags, Floats, Indices
+from ..numerics.runtime import batches
 from ..numerics.triplets import Side
 from ..sparse.model import SparseModel
 
@@ -18,8 +19,7 @@ def top(model: Model, rows: ArrayLike, n: int) -> Indices:
     asked = np.asarray(rows, np.intp).ravel()
     best = np.full((len(asked), n), -1, np.intp)
     batch_size = max(_CELLS_AT_ONCE // max(model.structure.shape[1], 1), 1)
-    for start in range(0, len(asked) if n and model.structure.columns.fitted.any() else 0, batch_size):
-        batch = slice(start, start + batch_size)
+    for batch in batches(len(asked) if n and model.structure.columns.fitted.any() else 0, batch_size):
         best[batch] = _top_by_scores(model, model.ranking_scores(asked[batch]), n)
     best[model.total_rows[asked]] = -1
     return best

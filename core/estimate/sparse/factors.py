@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Floats, Indices, Singles
-from ..numerics.runtime import Progress
+from ..numerics.runtime import Progress, batches
 from ..numerics.triplets import Triplets
 from ..settings import Settings
 
@@ -78,8 +78,7 @@ class FactorModel:
         rows = np.broadcast_to(rows, shape).ravel()
         columns = np.broadcast_to(columns, shape).ravel()
         products = np.empty(len(rows))
-        for start in range(0, len(rows), _PAIRS_AT_ONCE):
-            batch = slice(start, start + _PAIRS_AT_ONCE)
+        for batch in batches(len(rows), _PAIRS_AT_ONCE):
             products[batch] = np.einsum("ij,ij->i", left[rows[batch]], right[columns[batch]], dtype=float)
         return products.reshape(shape)
 

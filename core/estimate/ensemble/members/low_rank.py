@@ -11,7 +11,7 @@ import numpy as np
 
 from ...numerics.arrays import Floats, leave_one_out_mean
 from ...numerics.cholesky import invert_definite
-from ...numerics.runtime import Progress, in_parallel
+from ...numerics.runtime import Progress, batches, in_parallel
 from ...numerics.triplets import Grouping
 from .additive import AdditiveFit, Predictive
 
@@ -74,14 +74,12 @@ class _LinePosteriors:
         covariance = np.zeros((count, size, size))
         information = targets @ other.mean[:, free] - gram[:, :, prior.fixed] + prior.information
         mean = np.ones((count, size))
-        at_once = _ENTRIES_AT_ONCE // size**2
 
-        def solve(start: int) -> None:
-            lines = slice(start, start + at_once)
+        def solve(lines: slice) -> None:
             covariance[lines, free, free] = inverses = invert_definite(gram[lines, :, free] + prior.precision)
             mean[lines, free] = (inverses @ information[lines, :, None])[:, :, 0]
 
-        in_parallel(solve, range(0, count, at_once))
+        in_parallel(solve, batches(count, _ENTRIES_AT_ONCE // size**2))
         return cls(mean, covariance, free, prior.fixed)
 
     def prior(self, noise: float) -> _Prior:

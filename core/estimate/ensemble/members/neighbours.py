@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...numerics.arrays import Flags, Floats, Indices, nan_median
-from ...numerics.runtime import Progress, in_parallel
+from ...numerics.runtime import Progress, batches, in_parallel
 from .additive import AdditiveFit, Predictive
 
 _BANDWIDTH = 0.4  # As a share of the nearest row's distance. The narrow kernel has a quarter of it.
@@ -52,12 +52,11 @@ def predict_by_neighbours(
     nearest = np.full((width, height), _FAR, z.dtype)
     at_once = max(_PAIRS_AT_ONCE // max(1, *map(len, donors.able)), 64)
 
-    def borrow(start: int) -> None:
-        rows = slice(start, start + at_once)
+    def borrow(rows: slice) -> None:
         is_itself = donors.rows[:, None] == np.arange(height)[rows] if not additive.is_new else False
         _sum_over_donors(donors, known[rows], z[rows], is_itself, sums[:, :, rows], nearest[:, rows])
 
-    in_parallel(borrow, range(0, height, at_once), progress)
+    in_parallel(borrow, batches(height, at_once), progress)
     has_neighbour = nearest < 1e3
     predictions = []
     for weighted, bandwidth in ((sums[:, :3], _BANDWIDTH / 4), (sums[:, 3:], _BANDWIDTH)):
