@@ -75,10 +75,12 @@ def test_bad_settings_are_refused_by_name(settings, cause):
 
 def test_warming_up_loads_all_that_a_default_fit_needs():
     script = """
-import sys, core
-core.estimate.warm_up()
+import sys
+from core import complete
+from core.estimate import warm_up
+warm_up()
 loaded = set(sys.modules)
-core.complete([[1, 2, 4], [3, None, 5], [2, 3, 4], [5, 6, None]])
+complete([[1, 2, 4], [3, None, 5], [2, 3, 4], [5, 6, None]])
 assert not {name for name in set(sys.modules) - loaded if name.startswith("core.estimate")}
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
